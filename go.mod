@@ -1,0 +1,3 @@
+module github.com/riffle-mr/riffle
+
+go 1.26
