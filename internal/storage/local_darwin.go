@@ -1,0 +1,12 @@
+package storage
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func renameExclusive(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
+
+// startWriteback does nothing, since macOS starts writing full clusters by itself.
+func startWriteback(*os.File, int64, int64) {}
