@@ -1,0 +1,95 @@
+package sidecar
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/riffle-mr/riffle/internal/status"
+	"github.com/riffle-mr/riffle/internal/version"
+	"github.com/riffle-mr/riffle/streaming"
+)
+
+// A Program is a side-car: the executable Scheme-io.
+type Program struct {
+	Scheme  string
+	Summary string // one line
+	Help    string // the URL and its options
+	Example string
+
+	// New returns the store. If that is a Stager too, it gets stage and commit.
+	New func(Monitor) Store
+	// Verbs, if not nil, returns commands beyond the protocol's.
+	Verbs func(Monitor) []*cobra.Command
+}
+
+// Executable returns the name of the program that serves a scheme.
+func Executable(scheme string) string { return scheme + "-io" }
+
+const exitHelp = `Exit status: 0 on success, 1 on failure, 2 for bad usage, and 3 if it is
+unknown whether a write was committed.`
+
+// Main runs the side-car's command line and exits.
+func Main(p Program) { os.Exit(Run(p, ProcessArgs())) }
+
+// Run runs a command line on the process's standard streams, and returns the exit status.
+func Run(p Program, args []string) int {
+	s := &server{scheme: p.Scheme, reporter: reporter{
+		Monitor: Monitor{new(status.Meter), new(status.Counters)},
+		name:    Executable(p.Scheme),
+		stderr:  os.Stderr,
+	}}
+	s.store = p.New(s.Monitor)
+	understood := false
+	root := &cobra.Command{
+		Use:              s.name,
+		Short:            p.Summary,
+		Long:             p.Summary + "\n\n" + p.Help + "\n\n" + exitHelp,
+		Example:          p.Example,
+		Version:          version.String(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
+	}
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.AddCommand(s.verbs()...)
+	if p.Verbs != nil {
+		root.AddCommand(p.Verbs(s.Monitor)...)
+	}
+	root.SetArgs(args)
+
+	ctx, release := Interruptible(gracePeriod)
+	defer release()
+	stop := s.watch()
+	verb, err := root.ExecuteContextC(ctx)
+	stop(err == nil)
+	if err == nil {
+		return 0
+	}
+	if cause := context.Cause(ctx); cause != nil && errors.Is(err, context.Canceled) && !errors.Is(err, ErrUnknownOutcome) {
+		err = cause
+	}
+	if verb == root && len(args) > 0 && Scheme(args[0]) != "" {
+		// The library's message would quote the URL, and with it any password.
+		err = errors.New("a verb must come before the URL")
+	}
+	if verb.Name() == "read" || verb == root {
+		streaming.MarkBroken(os.Stdout)
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", s.name, err)
+	switch {
+	case !understood:
+		fmt.Fprintf(os.Stderr, "Usage: %s (see %s --help)\n", verb.UseLine(), verb.CommandPath())
+		return ExitUsage
+	case errors.Is(err, ErrUnknownOutcome):
+		return ExitUnknownOutcome
+	}
+	return ExitFailure
+}
+
+// gracePeriod is how long an interrupted store has to finish a commit or clean up.
+const gracePeriod = 5 * time.Second

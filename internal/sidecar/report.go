@@ -1,0 +1,173 @@
+package sidecar
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/riffle-mr/riffle/internal/status"
+	"github.com/riffle-mr/riffle/streaming"
+)
+
+// ProgressVariable is set to 1 for a side-car whose standard error the plan reads.
+const ProgressVariable = "RIFFLE_PROGRESS"
+
+// The lines of standard error that are meant for an engine or the plan.
+const (
+	reporterPrefix = "reporter:"
+	counterLine    = "counter:"
+	statusLine     = "status:"
+	progressLine   = "progress:"
+	noteLine       = "note:"
+)
+
+// A pulse tells whether a side-car is at work or held up by the program at the
+// other end of its pipe. Only the first may keep the task timeout quiet, or a
+// mapper that hangs would never be found out.
+type pulse struct {
+	waiting, moved atomic.Bool
+}
+
+func (p *pulse) wait() { p.waiting.Store(true) }
+
+func (p *pulse) resume() {
+	p.waiting.Store(false)
+	p.moved.Store(true)
+}
+
+// alive reports whether there has been work since the last call.
+func (p *pulse) alive() bool { return p.moved.Swap(false) || !p.waiting.Load() }
+
+// A pulseWriter passes rows on, and remembers if that failed.
+type pulseWriter struct {
+	w     io.Writer
+	pulse *pulse
+	meter *status.Meter
+	err   error
+}
+
+// pulseChunk is small enough that a slow consumer still shows as moving.
+const pulseChunk = 256 << 10
+
+func (w *pulseWriter) Write(b []byte) (written int, _ error) {
+	for written < len(b) && w.err == nil {
+		var n int
+		w.pulse.wait()
+		n, w.err = w.w.Write(b[written:min(len(b), written+pulseChunk)])
+		w.pulse.resume()
+		w.meter.Add(int64(n))
+		written += n
+	}
+	return written, w.err
+}
+
+// A reporter passes a Monitor on to whoever reads standard error.
+type reporter struct {
+	Monitor
+	name   string
+	stderr *os.File
+	pulse  pulse
+}
+
+// watch reports until stop is called, and then gives the counters of a success.
+func (r *reporter) watch() (stop func(succeeded bool)) {
+	interval, tick, counters := time.Second, r.tellUser, r.summarize
+	switch {
+	case os.Getenv(ProgressVariable) == "1":
+		interval, tick, counters = 200*time.Millisecond, r.tellPlan, func() { r.printCounters(reporterPrefix) }
+	case streaming.UnderEngine():
+		prefix := cmp.Or(os.Getenv("stream_stderr_reporter_prefix"), reporterPrefix)
+		interval, tick, counters = heartbeatInterval(), func() { r.tellEngine(prefix) }, func() { r.printCounters(prefix) }
+	}
+	done, finished := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(finished)
+		for ticker := time.Tick(interval); ; {
+			select {
+			case <-ticker:
+				tick()
+			case <-done:
+				tick()
+				return
+			}
+		}
+	}()
+	return func(succeeded bool) {
+		close(done)
+		<-finished
+		if succeeded {
+			counters()
+		}
+	}
+}
+
+func heartbeatInterval() time.Duration {
+	const usual = 10 * time.Second
+	timeout, err := strconv.Atoi(os.Getenv("mapreduce_task_timeout"))
+	if err != nil || timeout <= 0 {
+		return usual
+	}
+	return min(usual, time.Duration(timeout)*time.Millisecond/4)
+}
+
+func (r *reporter) tellUser() {
+	_, notes := r.Meter.Read()
+	r.printNotes(r.name+": ", notes)
+}
+
+func (r *reporter) tellEngine(prefix string) {
+	reading, notes := r.Meter.Read()
+	r.printNotes(r.name+": ", notes)
+	if r.pulse.alive() {
+		fmt.Fprintf(r.stderr, "%s%s%s: %s %d %s\n", prefix, statusLine, r.name, oneLine(reading.Phase), reading.Done, reading.Unit)
+	}
+}
+
+func (r *reporter) tellPlan() {
+	reading, notes := r.Meter.Read()
+	r.printNotes(reporterPrefix+noteLine, notes)
+	if text, err := json.Marshal(progress{reading.Phase, reading.Unit, reading.Done, reading.Total}); err == nil && reading.Phase != "" {
+		fmt.Fprintf(r.stderr, "%s%s%s\n", reporterPrefix, progressLine, text)
+	}
+}
+
+// progress is the JSON of a progress line.
+type progress struct {
+	Phase string      `json:"phase"`
+	Unit  status.Unit `json:"unit"`
+	Done  int64       `json:"done"`
+	Total int64       `json:"total"`
+}
+
+func (r *reporter) printNotes(prefix string, notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(r.stderr, prefix+oneLine(note))
+	}
+}
+
+func (r *reporter) printCounters(prefix string) {
+	field := strings.NewReplacer(",", " ", "\n", " ", "\r", " ").Replace
+	for _, c := range r.Counters.List() {
+		fmt.Fprintf(r.stderr, "%s%s%s,%s,%d\n", prefix, counterLine, field(c.Group), field(c.Name), c.Value)
+	}
+}
+
+// summarize gives the counters to a user who is watching.
+func (r *reporter) summarize() {
+	if !term.IsTerminal(int(r.stderr.Fd())) {
+		return
+	}
+	for _, c := range r.Counters.List() {
+		fmt.Fprintf(r.stderr, "%s: %s: %d\n", r.name, c.Name, c.Value)
+	}
+}
+
+var oneLine = strings.NewReplacer("\n", " ", "\r", " ").Replace
