@@ -1,0 +1,147 @@
+// Package hbase is a small HBase client: tables, regions, scans and puts.
+//
+// It takes the wire protocol from gohbase and nothing above it. That library's
+// routing resends calls unasked and without end, and its scanner can skip rows
+// when it does. Here a call is sent once, and each operation decides for itself
+// what is safe to repeat.
+package hbase
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/riffle-mr/riffle/internal/retry"
+)
+
+const (
+	// DefaultZnode is where HBase keeps its addresses in ZooKeeper.
+	DefaultZnode = "/hbase"
+
+	// contactPatience bounds the first contact, where silence most likely
+	// means a wrong address.
+	contactPatience = 10 * time.Second
+	// recoveryPatience bounds the wait for a region that was served before. It
+	// outlasts ZooKeeper's session timeout and the replay of a dead server's log.
+	recoveryPatience = 10 * time.Minute
+	// callTimeout bounds one scan or put call. Servers answer a slow scan with
+	// a heartbeat well within it.
+	callTimeout = 90 * time.Second
+)
+
+// A Config locates a cluster.
+type Config struct {
+	Quorum []string // ZooKeeper servers, as host:port
+	Znode  string   // DefaultZnode if empty
+	User   string   // HADOOP_USER_NAME or the login name if empty
+}
+
+// A Client talks to one cluster. It is safe for concurrent use.
+type Client struct {
+	config      Config
+	connections pool
+
+	mu        sync.Mutex
+	addresses map[role]string
+}
+
+// Connect finds the cluster's master through ZooKeeper, or says within ten
+// seconds why it cannot.
+func Connect(ctx context.Context, config Config) (*Client, error) {
+	config.Znode = cmp.Or(config.Znode, DefaultZnode)
+	config.User = cmp.Or(config.User, os.Getenv("HADOOP_USER_NAME"), loginName())
+	c := &Client{config: config, connections: pool{user: config.User}, addresses: map[role]string{}}
+	err := persist(ctx, contactPatience, func(ctx context.Context) error {
+		_, err := c.address(ctx, master)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func loginName() string {
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return "riffle"
+}
+
+// User returns the name under which the servers see this client.
+func (c *Client) User() string { return c.config.User }
+
+// Close drops the client's connections.
+func (c *Client) Close() { c.connections.close() }
+
+// address returns where a role was last seen, asking ZooKeeper if need be.
+func (c *Client) address(ctx context.Context, of role) (string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.addresses[of] == "" {
+		address, err := locateRole(ctx, c.config, of)
+		if err != nil {
+			return "", err
+		}
+		c.addresses[of] = address
+	}
+	return c.addresses[of], nil
+}
+
+// withRole runs use with the role's address, and forgets the address if that fails.
+func (c *Client) withRole(ctx context.Context, of role, use func(address string) error) error {
+	address, err := c.address(ctx, of)
+	if err != nil {
+		return err
+	}
+	if err = use(address); err != nil {
+		c.mu.Lock()
+		delete(c.addresses, of)
+		c.mu.Unlock()
+	}
+	return err
+}
+
+// callMaster sends one call to the active master.
+func (c *Client) callMaster(ctx context.Context, method string, request, response proto.Message) error {
+	return c.withRole(ctx, master, func(address string) error {
+		return c.connections.send(ctx, endpoint{address, masterService}, &call{method: method, request: request, response: response})
+	})
+}
+
+// persist repeats an operation that is safe to repeat, until it succeeds, fails
+// for good or has used up its patience. The error is the last telling one,
+// never a bare deadline.
+func persist(ctx context.Context, patience time.Duration, attempt func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var last error
+	err := retry.Do(limited, patience, func() error {
+		err := attempt(limited)
+		if last == nil || limited.Err() == nil {
+			last = err
+		}
+		if err != nil && !repeatable(err) {
+			return retry.Permanent(err)
+		}
+		return err
+	})
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case last == nil:
+		return err
+	case repeatable(last) || errors.Is(last, context.DeadlineExceeded):
+		return fmt.Errorf("%w (tried for %v)", last, patience)
+	}
+	return last
+}

@@ -1,0 +1,145 @@
+package hbase
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/riffle-mr/riffle/hfile"
+)
+
+const (
+	// A batch ends with the row that reaches either limit. Servers warn of
+	// batches above 5000 rows.
+	batchBytes     = 2 << 20
+	batchMutations = 4000
+	// maxBatchBytes ends a batch even within a row, well below the 256 MiB that
+	// a server accepts.
+	maxBatchBytes = 32 << 20
+
+	batchesPerServer = 3
+	maxBatches       = 16
+)
+
+// A Writer stores cells and delete markers in batches, several at a time, and
+// sends a batch again until it is acknowledged. Neither can change the result
+// as long as every cell has a timestamp and no two have the same key. Rows in
+// key order make the fewest calls.
+type Writer struct {
+	table   *Table
+	ctx     context.Context
+	senders *errgroup.Group
+	spare   sync.Pool
+
+	batch *batch
+	row   []byte // of the last cell
+
+	mu      sync.Mutex
+	regions []Region // nil once found stale
+}
+
+// NewWriter returns a writer, which the caller must close.
+func (t *Table) NewWriter(ctx context.Context) (*Writer, error) {
+	regions, err := t.Regions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{table: t, batch: new(batch), regions: regions}
+	w.senders, w.ctx = errgroup.WithContext(ctx)
+	w.senders.SetLimit(min(batchesPerServer*CountServers(regions), maxBatches))
+	return w, nil
+}
+
+// Add queues a copy of a cell. Consecutive puts of one row are stored
+// atomically, up to 32 MiB. The error may be that of an earlier cell.
+func (w *Writer) Add(cell *hfile.Cell) error {
+	b := w.batch
+	newRow := !bytes.Equal(cell.Row, w.row)
+	if len(b.cells) >= maxBatchBytes || newRow && (len(b.cells) >= batchBytes || len(b.mutations) >= batchMutations) {
+		if w.flush(); w.ctx.Err() != nil {
+			return context.Cause(w.ctx)
+		}
+		b = w.batch
+	}
+	deletes := cell.Type != hfile.Put
+	if last := len(b.mutations) - 1; newRow || last < 0 || b.mutations[last].deletes != deletes {
+		b.mutations = append(b.mutations, mutation{start: len(b.cells), deletes: deletes})
+		w.row = append(w.row[:0], cell.Row...)
+	}
+	b.cells = binary.BigEndian.AppendUint32(b.cells, uint32(cell.KeyValueLength()))
+	b.cells = cell.AppendKeyValue(b.cells)
+	m := &b.mutations[len(b.mutations)-1]
+	m.end = len(b.cells)
+	m.count++
+	return nil
+}
+
+func (w *Writer) flush() {
+	full := w.batch
+	if spare, ok := w.spare.Get().(*batch); ok {
+		w.batch = spare
+	} else {
+		w.batch = new(batch)
+	}
+	w.senders.Go(func() error {
+		if err := w.send(full); err != nil {
+			return err
+		}
+		full.cells, full.mutations = full.cells[:0], full.mutations[:0]
+		w.spare.Put(full)
+		return nil
+	})
+}
+
+// Close sends what is queued and waits until every cell is acknowledged.
+func (w *Writer) Close() error {
+	w.flush()
+	return w.senders.Wait()
+}
+
+// send stores a batch, one call for each run of rows that share a region.
+func (w *Writer) send(b *batch) error {
+	for pending := b.mutations; len(pending) > 0; {
+		err := persist(w.ctx, recoveryPatience, func(ctx context.Context) error {
+			region, err := w.regionOf(ctx, b.row(pending[0]))
+			if err != nil {
+				return err
+			}
+			n := slices.IndexFunc(pending, func(m mutation) bool { return !region.Contains(b.row(m)) })
+			if n < 0 {
+				n = len(pending)
+			}
+			if err := w.table.client.multi(ctx, region, b, pending[:n]); err != nil {
+				w.forgetRegions()
+				return err
+			}
+			pending = pending[n:]
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Writer) regionOf(ctx context.Context, row []byte) (region Region, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.regions == nil {
+		if w.regions, err = w.table.readRegions(ctx); err != nil {
+			return Region{}, err
+		}
+	}
+	return w.regions[FindRegion(w.regions, row)], nil
+}
+
+func (w *Writer) forgetRegions() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.regions = nil
+}
