@@ -15,9 +15,12 @@ const BrokenMark = `\!riffle: broken stream, the program that wrote this failed\
 // ErrBroken is the error of a program that finds [BrokenMark] in its input.
 var ErrBroken = errors.New("the input is incomplete: an earlier program in the pipe failed")
 
+// attemptVariable is set for every task of an engine.
+const attemptVariable = "mapreduce_task_attempt_id"
+
 // UnderEngine reports whether this process is a task of Hadoop or riffle run,
 // rather than part of a shell pipe.
-func UnderEngine() bool { return os.Getenv("mapreduce_task_attempt_id") != "" }
+func UnderEngine() bool { return os.Getenv(attemptVariable) != "" }
 
 // MarkBroken writes [BrokenMark] as a line to w, the output of a program that
 // is about to fail. It writes nothing to a terminal, nor under an engine, which

@@ -1,0 +1,62 @@
+// Selfjoin finds grandparents: it joins a table of children and parents with itself.
+package main
+
+import (
+	"errors"
+
+	"github.com/riffle-mr/riffle/internal/textfile"
+	"github.com/riffle-mr/riffle/internal/version"
+	"github.com/riffle-mr/riffle/streaming"
+)
+
+const help = `Turns lines of "child parent" into "grandchild<TAB>grandparent".
+
+Names are separated by spaces, a tab, a comma or a semicolon, and may be quoted.
+Blank lines and the header "child parent" are skipped wherever they stand.`
+
+func main() { streaming.Main(newJob()) }
+
+// A join brings each person's children and parents together. Between the two
+// stages a line is "person<TAB>child" or "person<TAB><TAB>parent".
+type join struct {
+	splitter          textfile.Splitter
+	children, parents nameList
+}
+
+func newJob() streaming.Job {
+	j := new(join)
+	return streaming.Job{Map: j.fileUnderBoth, Reduce: j.pairUp, Decode: textfile.Decode, Help: help, Version: version.String()}
+}
+
+func (j *join) fileUnderBoth(t *streaming.Task, line []byte) error {
+	child, parent, err := j.splitter.Pair(line)
+	if child == nil {
+		return err
+	}
+	if mayBeHeading(child) {
+		if header, err := isHeader(child, parent); header {
+			return err
+		}
+	}
+	t.Emit(parent, child)
+	t.Emit(child, nil, parent)
+	return nil
+}
+
+func (j *join) pairUp(t *streaming.Task, _ []byte, relatives *streaming.Values) error {
+	j.children.reset()
+	j.parents.reset()
+	for name := range relatives.All() {
+		if len(name) == 0 {
+			return errors.New("this line is not from selfjoin-mapper, whose sorted output the reducer reads")
+		}
+		list := &j.children
+		if name[0] == '\t' {
+			list, name = &j.parents, name[1:]
+		}
+		if err := list.add(name); err != nil {
+			return err
+		}
+	}
+	return emitProduct(t, &j.children, &j.parents)
+}

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package streaming
+
+import "os"
+
+// growPipe does nothing: only Linux lets a pipe be resized.
+func growPipe(*os.File) {}
