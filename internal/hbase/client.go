@@ -41,6 +41,12 @@ type Config struct {
 	Quorum []string // ZooKeeper servers, as host:port
 	Znode  string   // DefaultZnode if empty
 	User   string   // HADOOP_USER_NAME or the login name if empty
+
+	// Notify, if not nil, is told when the client starts a long wait.
+	Notify func(line string)
+	// Route, if not nil, gives the address to dial for one that a server
+	// advertises. It lets a test put a proxy between the two.
+	Route func(advertised string) string
 }
 
 // A Client talks to one cluster. It is safe for concurrent use.
@@ -57,8 +63,8 @@ type Client struct {
 func Connect(ctx context.Context, config Config) (*Client, error) {
 	config.Znode = cmp.Or(config.Znode, DefaultZnode)
 	config.User = cmp.Or(config.User, os.Getenv("HADOOP_USER_NAME"), loginName())
-	c := &Client{config: config, connections: pool{user: config.User}, addresses: map[role]string{}}
-	err := persist(ctx, contactPatience, func(ctx context.Context) error {
+	c := &Client{config: config, connections: pool{user: config.User, route: config.Route}, addresses: map[role]string{}}
+	err := c.persist(ctx, contactPatience, func(ctx context.Context) error {
 		_, err := c.address(ctx, master)
 		return err
 	})
@@ -119,10 +125,11 @@ func (c *Client) callMaster(ctx context.Context, method string, request, respons
 // persist repeats an operation that is safe to repeat, until it succeeds, fails
 // for good or has used up its patience. The error is the last telling one,
 // never a bare deadline.
-func persist(ctx context.Context, patience time.Duration, attempt func(context.Context) error) error {
+func (c *Client) persist(ctx context.Context, patience time.Duration, attempt func(context.Context) error) error {
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var last error
+	start, notified := time.Now(), c.config.Notify == nil
 	err := retry.Do(limited, patience, func() error {
 		err := attempt(limited)
 		if last == nil || limited.Err() == nil {
@@ -130,6 +137,10 @@ func persist(ctx context.Context, patience time.Duration, attempt func(context.C
 		}
 		if err != nil && !repeatable(err) {
 			return retry.Permanent(err)
+		}
+		if err != nil && !notified && patience > contactPatience && time.Since(start) > contactPatience && limited.Err() == nil {
+			c.config.Notify(fmt.Sprintf("waiting up to %v for HBase to recover: %v", patience, err))
+			notified = true
 		}
 		return err
 	})

@@ -65,13 +65,13 @@ func newFamily(name string) *pb.ColumnFamilySchema {
 func (c *Client) runProcedure(ctx context.Context, method string, request proto.Message) error {
 	// Every such reply has the procedure's id as its first field.
 	var started pb.CreateTableResponse
-	err := persist(ctx, recoveryPatience, func(ctx context.Context) error {
+	err := c.persist(ctx, recoveryPatience, func(ctx context.Context) error {
 		return c.callMaster(ctx, method, request, &started)
 	})
 	if err != nil {
 		return err
 	}
-	return persist(ctx, recoveryPatience, func(ctx context.Context) error {
+	return c.persist(ctx, recoveryPatience, func(ctx context.Context) error {
 		for {
 			var result pb.GetProcedureResultResponse
 			if err := c.callMaster(ctx, "getProcedureResult", &pb.GetProcedureResultRequest{ProcId: new(started.GetProcId())}, &result); err != nil {

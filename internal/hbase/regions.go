@@ -55,7 +55,7 @@ func CountServers(regions []Region) int {
 // Regions returns the table's regions as they are now, in key order, each
 // starting where the last one stops.
 func (t *Table) Regions(ctx context.Context) (regions []Region, err error) {
-	err = persist(ctx, recoveryPatience, func(ctx context.Context) error {
+	err = t.client.persist(ctx, recoveryPatience, func(ctx context.Context) error {
 		regions, err = t.readRegions(ctx)
 		return err
 	})

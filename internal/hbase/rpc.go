@@ -42,7 +42,8 @@ type endpoint struct {
 // A pool keeps idle connections. Each call has a connection to itself, so a
 // large reply delays no other, and a call is abandoned by closing it.
 type pool struct {
-	user string
+	user  string
+	route func(advertised string) string
 
 	mu     sync.Mutex
 	idle   []idleConnection // oldest first
@@ -59,6 +60,9 @@ const maxIdle = 64
 
 // send sends a call once and waits for its reply.
 func (p *pool) send(ctx context.Context, to endpoint, c *call) error {
+	if p.route != nil {
+		to.address = p.route(to.address)
+	}
 	conn, err := p.take(ctx, to)
 	if err != nil {
 		return err

@@ -132,7 +132,7 @@ func (f *fetcher) run(ctx context.Context) error {
 	// A server would take a range from a row to itself for a request for that row.
 	for before(f.from, f.scan.Stop) {
 		var reply scanReply
-		err := persist(ctx, recoveryPatience, func(ctx context.Context) (err error) {
+		err := f.table.client.persist(ctx, recoveryPatience, func(ctx context.Context) (err error) {
 			reply, err = f.fetch(ctx)
 			return err
 		})

@@ -65,7 +65,7 @@ type Table struct {
 func (c *Client) Open(ctx context.Context, name TableName) (*Table, error) {
 	var response pb.GetTableDescriptorsResponse
 	request := &pb.GetTableDescriptorsRequest{TableNames: []*pb.TableName{name.Proto()}, IncludeSysTables: new(true)}
-	err := persist(ctx, contactPatience, func(ctx context.Context) error {
+	err := c.persist(ctx, contactPatience, func(ctx context.Context) error {
 		return c.callMaster(ctx, "GetTableDescriptors", request, &response)
 	})
 	if err != nil {
@@ -79,7 +79,7 @@ func (c *Client) Open(ctx context.Context, name TableName) (*Table, error) {
 	for _, family := range schema.ColumnFamilies {
 		t.Families = append(t.Families, Family{string(family.Name), attributes(family.Attributes, family.Configuration)})
 	}
-	if err := persist(ctx, recoveryPatience, t.checkEnabled); err != nil {
+	if err := c.persist(ctx, recoveryPatience, t.checkEnabled); err != nil {
 		return nil, err
 	}
 	return t, nil

@@ -104,7 +104,7 @@ func (w *Writer) Close() error {
 // send stores a batch, one call for each run of rows that share a region.
 func (w *Writer) send(b *batch) error {
 	for pending := b.mutations; len(pending) > 0; {
-		err := persist(w.ctx, recoveryPatience, func(ctx context.Context) error {
+		err := w.table.client.persist(w.ctx, recoveryPatience, func(ctx context.Context) error {
 			region, err := w.regionOf(ctx, b.row(pending[0]))
 			if err != nil {
 				return err
