@@ -161,10 +161,12 @@ func (f *fetcher) fetch(ctx context.Context) (scanReply, error) {
 	}
 	reply, err := f.scanner.next(ctx)
 	if err != nil {
-		f.scanner, f.held, f.heldSize = nil, nil, 0
+		f.abandonScanner()
 	}
 	return reply, err
 }
+
+func (f *fetcher) abandonScanner() { f.scanner, f.held, f.heldSize = nil, nil, 0 }
 
 // accept delivers the rows that a reply completes, and holds back the rest.
 func (f *fetcher) accept(ctx context.Context, reply scanReply) error {

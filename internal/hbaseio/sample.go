@@ -6,14 +6,15 @@ import (
 	"slices"
 )
 
-// A keySample is every nth key of a write, from which a new table's regions are cut.
-type keySample struct {
+// A KeySample is every nth key of a write, from which a new table's regions are cut.
+type KeySample struct {
 	keys    [][]byte
 	seen    int64
 	thinned uint // how often the sample was halved
 }
 
-func (s *keySample) add(key []byte, regions int) {
+// Add offers a key to a sample that is to be cut into so many regions.
+func (s *KeySample) Add(key []byte, regions int) {
 	const keysPerRegion, minKeys, maxKeyLength = 16, 4096, 256
 	if s.seen++; (s.seen-1)&(1<<s.thinned-1) != 0 {
 		return
@@ -29,9 +30,9 @@ func (s *keySample) add(key []byte, regions int) {
 	s.thinned++
 }
 
-// splits returns the keys that cut the sample into equal regions. With fewer
+// Splits returns the keys that cut the sample into equal regions. With fewer
 // keys than regions it cuts the whole key space evenly instead.
-func (s *keySample) splits(regions int) [][]byte {
+func (s *KeySample) Splits(regions int) [][]byte {
 	slices.SortFunc(s.keys, bytes.Compare)
 	keys := slices.CompactFunc(s.keys, bytes.Equal)
 	var splits [][]byte

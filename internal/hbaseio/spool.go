@@ -34,7 +34,7 @@ type spool struct {
 	count    int64 // lines held
 	empty    int64 // lines dropped for having no cell
 	families []string
-	keys     keySample
+	keys     KeySample
 }
 
 func newSpool(u *URL, servers int) *spool {
@@ -63,7 +63,7 @@ func (s *spool) add(line []byte) error {
 	}
 	first := &cells[0]
 	if s.url.Regions > 1 {
-		s.keys.add(first.Row, s.url.Regions)
+		s.keys.Add(first.Row, s.url.Regions)
 	}
 	s.key = append(append(s.key[:0], byte(crc32.ChecksumIEEE(first.Row)%s.passes)), first.Row...)
 	if s.url.Cells {

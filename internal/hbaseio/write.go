@@ -36,7 +36,7 @@ func (s *Store) Write(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows)
 		return err
 	}
 
-	table, err := u.Prepare(ctx, lines.families, lines.keys.splits(u.Regions))
+	table, err := u.Prepare(ctx, lines.families, lines.keys.Splits(u.Regions))
 	if err != nil {
 		return err
 	}
