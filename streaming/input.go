@@ -14,9 +14,12 @@ const (
 	maxLine   = 512 << 20
 )
 
+var errAppended = errors.New("the job appended to a borrowed line or value, which overwrites the input after it; append to a copy")
+
 // input cuts a stream into lines, a block at a time.
 type input struct {
-	block  []byte // whole lines not yet taken, each ending in LF
+	block  []byte // whole lines, each ending in LF
+	pos    int    // of the first line in block that has not been taken
 	record int64  // lines taken
 
 	r       io.Reader
@@ -29,18 +32,22 @@ type input struct {
 	afterCR bool
 }
 
-// cutLine takes a line from a block that is not empty.
-func (in *input) cutLine() []byte {
-	block := in.block
-	end := bytes.IndexByte(block, '\n')
-	in.block = block[end+1:]
+// take marks the next line, whose length is given, as read.
+func (in *input) take(length int) {
+	in.pos += length + 1
 	in.record++
-	return block[:end]
+}
+
+// lastLine returns the line that was taken last.
+func (in *input) lastLine() []byte {
+	before := in.block[:max(in.pos-1, 0)]
+	return before[bytes.LastIndexByte(before, '\n')+1:]
 }
 
 // fill reads the next block. At the end of the input it leaves block empty.
 func (in *input) fill() error {
 	size := copy(in.buf, in.partial)
+	in.block, in.pos = nil, 0
 	for len(in.block) == 0 && !in.ended {
 		if size == len(in.buf) {
 			if size >= maxLine {

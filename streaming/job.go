@@ -3,11 +3,12 @@
 // same executable runs in a shell pipe, under riffle run and on a cluster.
 //
 // Describe a [Job] and pass it to [Main]. The slices that its functions receive
-// are borrowed, which keeps a task free of allocation: copy what must outlive
-// the call.
+// are borrowed, which keeps a task free of allocation: copy one before keeping
+// it or appending to it.
 package streaming
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -108,11 +109,18 @@ func (j Job) work(t *Task) (func(*Task) error, error) {
 }
 
 func (j Job) mapLines(t *Task) error {
+	in := &t.in
+	t.subject = in.lastLine
 	for t.refill() {
-		for len(t.in.block) > 0 {
-			t.subject = t.in.cutLine()
-			if err := j.Map(t, t.subject); err != nil {
+		for in.pos < len(in.block) {
+			rest := in.block[in.pos:]
+			length := bytes.IndexByte(rest, '\n')
+			in.take(length)
+			if err := j.Map(t, rest[:length]); err != nil {
 				return err
+			}
+			if rest[length] != '\n' {
+				return errAppended
 			}
 		}
 	}
@@ -130,7 +138,7 @@ func (t *Task) attempt(step func(*Task) error) (err error) {
 		case t.err != nil:
 			err = t.err
 		case err != nil && t.subject != nil:
-			err = t.blame(t.subject, err)
+			err = t.blame(t.subject(), err)
 		}
 		t.subject = nil
 	}()

@@ -13,72 +13,96 @@ import (
 type Values struct {
 	t      *Task
 	layout keyLayout
+
 	key    []byte
-
-	// The line last read. It may be the first of the next group.
-	lineKey, value []byte
-	state          groupState
+	lo, hi uint64 // the key's head
+	// The group's first line is taken with its key. Until it has been yielded,
+	// its value is that many bytes before the end of the line; then this is -1.
+	firstSize int
+	ended     bool
 }
-
-type groupState int8
-
-const (
-	reading   groupState = iota
-	unread               // the line is the group's first, and has not been yielded
-	nextGroup            // the line belongs to another key
-	ended                // there are no more lines
-)
 
 // All yields the values that have not been yielded yet. Each is valid until
 // the next.
 func (v *Values) All() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for v.next() && yield(v.value) {
-			continue
+		for {
+			if value, ok := v.next(); !ok || !yield(value) {
+				return
+			}
 		}
 	}
 }
 
-func (v *Values) next() bool {
-	if v.state != reading {
-		first := v.state == unread
-		if first {
-			v.state = reading
-		}
-		return first
-	}
+func (v *Values) next() (value []byte, ok bool) {
 	in := &v.t.in
-	if len(in.block) == 0 && !v.t.refill() {
-		v.state = ended
-		return false
+	if size := v.firstSize; size >= 0 {
+		v.firstSize = -1
+		return in.block[in.pos-1-size : in.pos-1], true
 	}
-	line := in.cutLine()
-	if v.layout.plain {
-		v.lineKey, v.value, _ = CutField(line)
+	if in.pos > 0 && in.block[in.pos-1] != '\n' {
+		panic(errAppended)
+	}
+	rest, n := in.block[in.pos:], len(v.key)
+	if !v.layout.plain || len(rest) <= max(n, headSize) {
+		return v.nextOfAnyLayout()
+	}
+	// The key and the byte after it tell a line of this group, with no search.
+	lo, hi := maskedHead(rest, n)
+	if (lo^v.lo)|(hi^v.hi) != 0 || (rest[n] != '\t' && rest[n] != '\n') || (n > headSize && string(rest[:n]) != string(v.key)) {
+		v.ended = true
+		return nil, false
+	}
+	length := bytes.IndexByte(rest, '\n')
+	in.take(length)
+	return rest[min(n+1, length):length], true
+}
+
+func (v *Values) nextOfAnyLayout() (value []byte, ok bool) {
+	if in := &v.t.in; v.t.refill() {
+		line, _, _ := bytes.Cut(in.block[in.pos:], []byte{'\n'})
+		if key, value := v.layout.cut(line); bytes.Equal(key, v.key) {
+			in.take(len(line))
+			return value, true
+		}
+	}
+	v.ended = true
+	return nil, false
+}
+
+// start begins a group with the line that is waiting.
+func (v *Values) start() {
+	in := &v.t.in
+	line := in.block[in.pos:]
+	line = line[:bytes.IndexByte(line, '\n')]
+	in.take(len(line))
+	var key, value []byte
+	if tab := bytes.IndexByte(line, '\t'); tab >= 0 && v.layout.plain {
+		key, value = line[:tab], line[tab+1:]
 	} else {
-		v.lineKey, v.value = v.layout.cut(line)
+		key, value = v.layout.cut(line)
 	}
-	if string(v.lineKey) == string(v.key) {
-		return true
+	v.firstSize, v.ended = len(value), false
+	// The key is copied because a long group outlasts the block.
+	if isShort(key) {
+		*(*[headSize]byte)(v.key[:headSize]) = [headSize]byte(key[:headSize])
+		v.key = v.key[:len(key)]
+	} else {
+		v.key = append(v.key[:0], key...)
 	}
-	v.state = nextGroup
-	in.record-- // An error is still about the group that has just ended.
-	return false
+	v.lo, v.hi = maskedHead(v.key, len(key))
 }
 
 func (reduce ReduceFunc) reduceGroups(t *Task) error {
 	layout, err := newKeyLayout(t)
-	if err != nil || !t.refill() {
+	if err != nil {
 		return err
 	}
-	v := &Values{t: t, layout: layout, key: make([]byte, 0, 64), state: nextGroup}
-	v.lineKey, v.value = layout.cut(t.in.cutLine())
-	t.in.record--
+	v := &Values{t: t, layout: layout, key: make([]byte, 0, headSize)}
+	t.subject = func() []byte { return v.key }
 	order := orderCheck{separator: layout.beforeValue}
-	for v.state == nextGroup {
-		t.in.record++
-		v.key, v.state = appendShort(v.key[:0], v.lineKey), unread
-		t.subject = v.key
+	for (t.in.pos < len(t.in.block) && t.err == nil) || t.refill() {
+		v.start()
 		if t.in.byHand {
 			if err := order.admit(v.key); err != nil {
 				return err
@@ -87,7 +111,7 @@ func (reduce ReduceFunc) reduceGroups(t *Task) error {
 		if err := reduce(t, v.key, v); err != nil {
 			return err
 		}
-		for v.state < nextGroup {
+		for !v.ended {
 			v.next()
 		}
 	}

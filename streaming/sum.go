@@ -45,12 +45,18 @@ func overflows(a, b int64) bool { return (a^(a+b))&(b^(a+b)) < 0 }
 // Add is [Task.EmitInt] for numbers that the reducer will add up: it keeps a
 // total for each key, and emits the totals when the task ends or when they fill
 // about 50 MiB. A key that repeats then crosses the shuffle once.
-func (t *Task) Add(key []byte, n int64) {
+//
+// It reports whether it started a new total, so that a costly check of the key
+// need not be repeated for every record.
+func (t *Task) Add(key []byte, n int64) (isNew bool) {
 	table := &t.sums
 	if table.room == 0 {
 		t.makeRoom()
 	}
-	lo, hi := keyHead(key)
+	if cap(key) < headSize {
+		key = append(table.padded[:0], key...)
+	}
+	lo, hi := maskedHead(key, len(key))
 	size := uint32(len(key)) + 1
 	hash := mix(lo, hi)
 	if len(key) > headSize {
@@ -64,7 +70,7 @@ func (t *Task) Add(key []byte, n int64) {
 				s.total = 0
 			}
 			s.total += n
-			return
+			return false
 		}
 		if s.size == 0 {
 			*s = sumSlot{lo: lo, hi: hi, total: n, size: size, start: uint32(len(table.keys))}
@@ -72,7 +78,7 @@ func (t *Task) Add(key []byte, n int64) {
 			if table.room--; len(table.keys) > maxKeyBytes {
 				t.emitSums()
 			}
-			return
+			return true
 		}
 	}
 }
@@ -84,15 +90,15 @@ const (
 	// slotsPerKey keeps the table sparse, because a second probe is a branch
 	// that the processor mispredicts.
 	slotsPerKey = 4
-	headSize    = 16
 )
 
 // A sumTable is a hash table with open addressing. A slot holds the head of its
 // key, so that adding to a short key touches one cache line and calls nothing.
 type sumTable struct {
-	slots []sumSlot
-	keys  []byte
-	room  int // keys that may still be added
+	slots  []sumSlot
+	keys   []byte
+	padded [headSize]byte
+	room   int // keys that may still be added
 }
 
 type sumSlot struct {
@@ -111,7 +117,7 @@ func (t *Task) makeRoom() {
 		return
 	}
 	size := max(2*len(old.slots), minSlots)
-	t.sums = sumTable{make([]sumSlot, size), make([]byte, 0, len(old.keys)), size / slotsPerKey}
+	t.sums = sumTable{slots: make([]sumSlot, size), keys: make([]byte, 0, len(old.keys)), room: size / slotsPerKey}
 	for i := range old.slots {
 		if s := &old.slots[i]; s.size != 0 {
 			t.Add(old.key(s), s.total)
@@ -138,13 +144,11 @@ var headMasks = func() (masks [headSize + 1][2]uint64) {
 	return masks
 }()
 
-// keyHead returns a key's first 16 bytes, padded with zeros.
-func keyHead(key []byte) (lo, hi uint64) {
-	mask := &headMasks[min(len(key), headSize)]
-	if cap(key) < headSize {
-		key = append(make([]byte, 0, headSize), key...)
-	}
-	return binary.LittleEndian.Uint64(key[:8]) & mask[0], binary.LittleEndian.Uint64(key[8:16]) & mask[1]
+// maskedHead returns the first n bytes of b, or 16 if n is more, padded with
+// zeros. It reads 16 bytes, so b must have that capacity.
+func maskedHead(b []byte, n int) (lo, hi uint64) {
+	head, mask := (*[headSize]byte)(b[:headSize]), &headMasks[min(uint(n), headSize)]
+	return binary.LittleEndian.Uint64(head[:8]) & mask[0], binary.LittleEndian.Uint64(head[8:]) & mask[1]
 }
 
 func mix(a, b uint64) uint64 {

@@ -12,8 +12,9 @@ import (
 type Task struct {
 	in        input
 	out       []byte
-	separator string // between a key and its value in the output
-	subject   []byte // the line or key that an error would be about
+	separator string        // between a key and its value in the output
+	subject   func() []byte // the line or key that an error would be about
+	tabbed    bool          // separator is a tab
 	sums      sumTable
 	err       error // the first failure of the input or output
 
@@ -31,6 +32,7 @@ func newTask(role Role, p Process) (*Task, error) {
 		stage = "map"
 	}
 	t.separator = cmp.Or(t.Setting("stream."+stage+".output.field.separator"), "\t")
+	t.tabbed = t.separator == "\t"
 	for _, name := range []string{"stream." + stage + ".input", "stream." + stage + ".output"} {
 		if framing := t.Setting(name); framing == "rawbytes" || framing == "typedbytes" {
 			return nil, fmt.Errorf("%s is %s, but this job reads and writes lines of text; remove -io", name, framing)
@@ -59,17 +61,47 @@ func (t *Task) Setting(name string) string {
 // tabs between them. It escapes nothing, so pass text that may hold a tab or a
 // line end through [AppendField].
 func (t *Task) Emit(key []byte, value ...[]byte) {
-	out := appendShort(t.out, key)
-	for i, field := range value {
-		if i == 0 && t.separator != "\t" {
-			out = append(out, t.separator...)
-		} else {
-			out = append(out, '\t')
-		}
-		out = appendShort(out, field)
+	// Short fields are moved as whole words, which saves a call for each and a
+	// branch on its length that the processor cannot predict.
+	start := len(t.out)
+	if !t.tabbed || len(value) > 3 || !isShort(key) || start >= blockSize {
+		t.emitAnySize(key, value)
+		return
 	}
-	t.out = append(out, '\n')
-	if len(out) >= blockSize {
+	line := (*[128]byte)(t.out[start : start+128])
+	*(*[headSize]byte)(line[:]) = [headSize]byte(key[:headSize])
+	n := len(key)
+	for _, field := range value {
+		line[n&63] = '\t'
+		if isShort(field) {
+			*(*[headSize]byte)(line[n&63+1:]) = [headSize]byte(field[:headSize])
+		} else if len(field) > 0 {
+			t.emitAnySize(key, value)
+			return
+		}
+		n += 1 + len(field)
+	}
+	line[n&127] = '\n'
+	t.out = t.out[:start+n+1]
+}
+
+// headSize is the number of bytes that the processor moves in one step.
+const headSize = 16
+
+func isShort(b []byte) bool { return len(b) <= headSize && cap(b) >= headSize }
+
+func (t *Task) emitAnySize(key []byte, value [][]byte) {
+	t.out = append(t.out, key...)
+	for i, field := range value {
+		if i == 0 && !t.tabbed {
+			t.out = append(t.out, t.separator...)
+		} else {
+			t.out = append(t.out, '\t')
+		}
+		t.out = append(t.out, field...)
+	}
+	t.out = append(t.out, '\n')
+	if len(t.out) >= blockSize {
 		t.flush()
 	}
 }
@@ -80,24 +112,13 @@ func (t *Task) EmitInt(key []byte, n int64) {
 	t.Emit(key, strconv.AppendInt(digits[:0], n, 10))
 }
 
-// appendShort is append, but moves a short field as one fixed-size word, which
-// saves a call and a branch on its length that the processor cannot predict.
-func appendShort(dst, src []byte) []byte {
-	const word = 16
-	if n := len(dst); len(src) <= word && cap(src) >= word && n+word <= cap(dst) {
-		*(*[word]byte)(dst[n : n+word]) = [word]byte(src[:word])
-		return dst[:n+len(src)]
-	}
-	return append(dst, src...)
-}
-
 // refill makes sure that a line is waiting, or returns false if none will come.
 func (t *Task) refill() bool {
-	if len(t.in.block) == 0 && t.err == nil {
+	if t.in.pos == len(t.in.block) && t.err == nil {
 		t.err = t.in.fill()
 		t.reportIfDue()
 	}
-	return len(t.in.block) > 0 && t.err == nil
+	return t.in.pos < len(t.in.block) && t.err == nil
 }
 
 // flush writes whole lines only, so that a failure never leaves half of one.

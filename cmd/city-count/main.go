@@ -2,6 +2,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/riffle-mr/riffle/internal/version"
@@ -17,14 +18,12 @@ var job = streaming.Job{Map: countCity, Combine: streaming.Sum, Reduce: streamin
 func main() { streaming.Main(job) }
 
 func countCity(t *streaming.Task, row []byte) error {
-	_, rest, _ := streaming.CutField(row)
-	city, _, more := streaming.CutField(rest)
-	switch {
-	case more:
-		return errors.New(`the row has more than two fields; select only "rowkey<TAB>city"`)
-	case len(city) > 0 && !streaming.IsNull(city):
-		t.Add(city, 1)
-	case len(row) > 0:
+	tab := bytes.IndexByte(row, '\t')
+	if city := row[tab+1:]; tab >= 0 && len(city) > 0 && !streaming.IsNull(city) {
+		if isNew := t.Add(city, 1); isNew && bytes.IndexByte(city, '\t') >= 0 {
+			return errors.New(`the row has more than two fields; select only "rowkey<TAB>city"`)
+		}
+	} else if len(row) > 0 {
 		t.Count("city-count", "Rows without a city", 1)
 	}
 	return nil

@@ -44,19 +44,24 @@ func (j *join) fileUnderBoth(t *streaming.Task, line []byte) error {
 }
 
 func (j *join) pairUp(t *streaming.Task, _ []byte, relatives *streaming.Values) error {
-	j.children.reset()
-	j.parents.reset()
+	j.children.last.reset()
+	j.parents.last.reset()
 	for name := range relatives.All() {
+		list := &j.children
 		if len(name) == 0 {
 			return errors.New("this line is not from selfjoin-mapper, whose sorted output the reducer reads")
-		}
-		list := &j.children
-		if name[0] == '\t' {
+		} else if name[0] == '\t' {
 			list, name = &j.parents, name[1:]
 		}
-		if err := list.add(name); err != nil {
-			return err
+		if full := list.add(name); full {
+			if err := list.spill(); err != nil {
+				return err
+			}
 		}
 	}
-	return emitProduct(t, &j.children, &j.parents)
+	if j.children.spilled+j.parents.spilled > 0 {
+		return emitSpilled(t, &j.children, &j.parents)
+	}
+	emitPages(t, &j.children.last, &j.parents.last)
+	return nil
 }

@@ -27,21 +27,22 @@ type nameList struct {
 	encoder *gob.Encoder
 }
 
-func (l *nameList) add(name []byte) error {
+// add reports whether the list must now spill.
+func (l *nameList) add(name []byte) (full bool) {
 	l.last.Text = append(l.last.Text, name...)
 	l.last.Ends = append(l.last.Ends, uint32(len(l.last.Text)))
-	if len(l.last.Text) < pageSize {
-		return nil
-	}
-	return l.spill()
+	return len(l.last.Text) >= pageSize
 }
 
-func (l *nameList) reset() {
-	l.last.Text, l.last.Ends = l.last.Text[:0], l.last.Ends[:0]
+func (p *page) reset() { p.Text, p.Ends = p.Text[:0], p.Ends[:0] }
+
+// discard empties a list that may have spilled.
+func (l *nameList) discard() {
 	if l.file != nil {
 		_ = l.file.Close() // Nothing in it is wanted any more.
-		l.file, l.spilled = nil, 0
 	}
+	*l = nameList{last: l.last}
+	l.last.reset()
 }
 
 func (l *nameList) spill() (err error) {
@@ -58,7 +59,7 @@ func (l *nameList) spill() (err error) {
 	if err := l.encoder.Encode(&l.last); err != nil {
 		return spillError(err)
 	}
-	l.last.Text, l.last.Ends = l.last.Text[:0], l.last.Ends[:0]
+	l.last.reset()
 	l.spilled++
 	return nil
 }
@@ -84,12 +85,10 @@ func (l *nameList) eachPage(visit func(*page) error) error {
 	return visit(&l.last)
 }
 
-// emitProduct emits every child with every parent.
-func emitProduct(t *streaming.Task, children, parents *nameList) error {
-	if children.spilled == 0 && parents.spilled == 0 {
-		emitPages(t, &children.last, &parents.last)
-		return nil
-	}
+// emitSpilled emits every child with every parent, and discards both lists.
+func emitSpilled(t *streaming.Task, children, parents *nameList) error {
+	defer children.discard()
+	defer parents.discard()
 	return children.eachPage(func(c *page) error {
 		return parents.eachPage(func(p *page) error {
 			emitPages(t, c, p)
@@ -98,6 +97,7 @@ func emitProduct(t *streaming.Task, children, parents *nameList) error {
 	})
 }
 
+// emitPages emits every child of one page with every parent of another.
 func emitPages(t *streaming.Task, children, parents *page) {
 	var childStart uint32
 	for _, childEnd := range children.Ends {

@@ -66,7 +66,11 @@ func (s *Splitter) pair(line []byte) (first, second []byte, err error) {
 		if bytes.IndexByte(name, '\t') >= 0 {
 			return nil, nil, errors.New("a quoted name has a tab in it; replace the tab with a space")
 		}
-		names[i] = tidy(trimSpaces(name))
+		name = tidy(trimSpaces(name))
+		if len(name) > 0 && (isSeparator(name[0]) || isSeparator(name[len(name)-1])) {
+			return nil, nil, fmt.Errorf("the name %.40q starts or ends with a separator; use one kind of separator on a line", name)
+		}
+		names[i] = name
 	}
 	// Spreadsheets leave empty columns at the end, and people align with tabs.
 	for len(names) > 0 && len(names[len(names)-1]) == 0 {
