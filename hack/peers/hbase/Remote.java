@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,6 +12,8 @@ import java.util.concurrent.Callable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.*;
 import org.apache.hadoop.hbase.client.*;
+import org.apache.hadoop.hbase.ipc.FifoRpcScheduler;
+import org.apache.hadoop.hbase.ipc.NettyRpcServer;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /**
@@ -77,6 +80,7 @@ public final class Remote {
       case "move" -> move(bytes(args.get(0)), args.size() > 1 ? args.get(1) : null);
       case "flush" -> admin.flush(table);
       case "compact" -> compact();
+      case "secured" -> secured();
       default -> throw new IllegalArgumentException("unknown verb " + verb);
     }
   }
@@ -227,6 +231,16 @@ public final class Remote {
       }
     }
     return true;
+  }
+
+  /** Starts the RPC server of a cluster that demands Kerberos, with nothing behind it. */
+  private void secured() throws Exception {
+    Configuration conf = HBaseConfiguration.create();
+    conf.set("hbase.security.authentication", "kerberos");
+    var server = new NettyRpcServer(null, "secured", List.of(), new InetSocketAddress("127.0.0.1", 0), conf,
+        new FifoRpcScheduler(conf, 1), false);
+    server.start();
+    say("127.0.0.1:" + server.getListenerAddress().getPort());
   }
 
   private List<HRegionLocation> locations() throws Exception {
