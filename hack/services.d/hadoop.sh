@@ -6,15 +6,14 @@
 # whatever the caller's environment points at.
 tool() {
   local quick=@$state/conf/java/quick.args
-  env -i HADOOP_USER_NAME="$1" HADOOP_OPTS="$quick" HBASE_OPTS="$quick" PATH="$PATH" \
-    HADOOP_CONF_DIR="${conf_dir-}" "$state/bin/$2" "${@:3}"
+  env -i HADOOP_USER_NAME="$1" HADOOP_OPTS="$quick" HBASE_OPTS="$quick" PATH="$PATH" "$state/bin/$2" "${@:3}"
 }
 
 # spawn_java NAME USER JVM_OPTIONS LAUNCHER CLASS [ARGUMENT...]
 spawn_java() {
   local options="-XX:+UseParallelGC -XX:-UsePerfData $3"
   spawn "$1" env -i HADOOP_USER_NAME="$2" HADOOP_OPTS="$options" HBASE_OPTS="$options" \
-    HADOOP_CONF_DIR="${conf_dir-}" HBASE_ZNODE_FILE="$state/run/$1.znode" \
+    HADOOP_CONF_DIR="$state/conf/hadoop" HBASE_ZNODE_FILE="$state/run/$1.znode" \
     LD_PRELOAD="$state/loopback.so" JAVA_HOME="$java_home" LANG=C.UTF-8 PATH=/usr/local/bin:/usr/bin:/bin \
     "$state/bin/$4" "${@:5}"
 }
@@ -53,7 +52,7 @@ hdfs_wait() {
   await namenode hdfs_directory /tmp hdfs 1777
   await namenode hdfs_directory /user hdfs 1777
   await namenode hdfs_directory "/user/$user" "$user" 755
-  await namenode hdfs_directory /hbase hbase 755
+  await namenode hdfs_directory /user/history hdfs 755
   await namenode hdfs_directory /tmp/logs yarn 1777
   mark_ready hdfs
 }

@@ -77,7 +77,6 @@ install_java() {
   [[ -z ${java_home-} ]] || return 0
   need javac:openjdk-17-jdk-headless lzop:lzop curl:curl
   java_home=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")}
-  host=$(uname -n)
   hadoop_lib=$(versioned hadoop maven/hadoop.xml)
   hbase_lib=$(versioned hbase maven/hbase.xml)
   cached "$hadoop_lib" copy_dependencies maven/hadoop.xml
@@ -86,7 +85,7 @@ install_java() {
   loopback=$(versioned loopback loopback.c)
   cached "$loopback" build_loopback
   # HDFS wants these on its class path, but their pages are in no jar.
-  mkdir -p "$tools" "$state"/conf/hadoop/webapps/{hdfs,datanode}
+  mkdir -p "$tools" "$state"/conf/{hadoop,secure}/webapps/{hdfs,datanode}
   ln -sf "$loopback/loopback.so" "$state/"
   ln -sf "$hadoop_lib"/hadoop-streaming-*.jar "$tools/"
   ln -sfn ../bin "$state/hadoop/bin"
