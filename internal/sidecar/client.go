@@ -58,24 +58,18 @@ func (c Client) Splits(ctx context.Context, table *URL) ([]*URL, error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d of %s splits: %w", len(splits)+1, Executable(table.Scheme), err)
 		}
-		split.password = table.password
 		splits = append(splits, split)
 	}
 	return splits, nil
 }
 
 // Call runs a verb, passing its progress and counters to the Monitor. A password
-// that the URL holds goes in the child's environment. If the side-car fails, the
-// error is a *CallError.
+// must be in a file that the URL names. If the side-car fails, the error is a
+// *CallError.
 func (c Client) Call(ctx context.Context, verb string, table *URL, args []string, stdout io.Writer) error {
 	program, err := c.Find(table.Scheme)
 	if err != nil {
 		return err
-	}
-	env := append(os.Environ(), ProgressVariable+"=1")
-	if table.password != nil {
-		env = append(env, table.PasswordVariable()+"="+*table.password)
-		table = table.Without(PasswordFileOption, AskPasswordOption)
 	}
 	stderr, pipe := io.Pipe()
 	said := make(chan string)
@@ -88,7 +82,7 @@ func (c Client) Call(ctx context.Context, verb string, table *URL, args []string
 		err = proc.Run(context.WithoutCancel(ctx), proc.Command{
 			Argv:    append([]string{Executable(table.Scheme), verb, table.String()}, args...),
 			Path:    program,
-			Env:     env,
+			Env:     append(os.Environ(), ProgressVariable+"=1"),
 			Stdout:  stdout,
 			Stderr:  pipe,
 			Started: func(p *os.Process) { release = context.AfterFunc(ctx, func() { terminate(p) }) },

@@ -28,7 +28,7 @@ type URL struct {
 type option struct{ name, value string }
 
 var (
-	schemePattern = regexp.MustCompile(`^([a-z][a-z0-9]*)://`)
+	schemePattern = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9]*)://`)
 	hostPattern   = regexp.MustCompile(`^(\[[^\]]+\]|[^:\[\]]*)(:[0-9]+)?$`)
 
 	errStrayPassword = errors.New("the table URL has a bad port or a stray @: in a password or a name, write / as %2F, ? as %3F and @ as %40")
@@ -37,7 +37,7 @@ var (
 // Scheme returns the scheme of a name that starts like a URL, or "".
 func Scheme(name string) string {
 	if match := schemePattern.FindStringSubmatch(name); match != nil {
-		return match[1]
+		return strings.ToLower(match[1])
 	}
 	return ""
 }
