@@ -113,5 +113,5 @@ func TestBadInputWritesNothing(t *testing.T) {
 func TestServerRefusesARow(t *testing.T) {
 	t.Parallel()
 	table := newTable(t, "f")
-	write(t, table.URL("columns=f:a&max-cell-size=20000000"), "a\t"+strings.Repeat("x", 11<<20)+"\n").fails("exceeds limit", "writing them all again is harmless")
+	write(t, table.URL("columns=f:a&max-cell-size=20000000"), "a\t"+strings.Repeat("x", 11<<20)+"\n").fails("exceeds limit", "writing them all again with timestamp=")
 }

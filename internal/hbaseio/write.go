@@ -42,7 +42,7 @@ func (s *Store) Write(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows)
 	}
 	defer table.Close()
 	if err := s.put(ctx, table, lines); err != nil {
-		return fmt.Errorf("%w; table %s may hold some of the rows, and writing them all again is harmless", err, u.Table)
+		return fmt.Errorf("%w; table %s may hold some of the rows, and writing them all again with timestamp=%d is harmless", err, u.Table, u.Timestamp)
 	}
 	return nil
 }
