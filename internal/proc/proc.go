@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,9 @@ import (
 // read its input.
 var ErrUnreadInput = errors.New("exited without reading all of its input")
 
+// lingering is how long a descendant that keeps standard error open may hold us up.
+const lingering = 5 * time.Second
+
 // A Command describes a child process.
 type Command struct {
 	Argv []string
@@ -30,8 +34,10 @@ type Command struct {
 	Feed func(stdin *os.File) error
 	// Drain reads the child's output to its end. If it fails, the child is killed.
 	Drain func(stdout *os.File) error
+	// Log reads the child's standard error to its end.
+	Log func(stderr *os.File)
 
-	// Stdin and Stdout serve where Feed and Drain are nil. Nil is the null device.
+	// These serve where Feed, Drain and Log are nil. Nil is the null device.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
@@ -69,9 +75,10 @@ func Run(ctx context.Context, c Command) error {
 	if err != nil {
 		return err
 	}
-	var in, out pipe
+	var in, out, log pipe
 	defer in.close()
 	defer out.close()
+	defer log.close()
 	if c.Feed != nil {
 		if err := in.open(); err != nil {
 			return err
@@ -85,6 +92,12 @@ func Run(ctx context.Context, c Command) error {
 		}
 		cmd.Stdout = out.w
 	}
+	if c.Log != nil {
+		if log.r, log.w, err = os.Pipe(); err != nil {
+			return err
+		}
+		cmd.Stderr = log.w
+	}
 	if err := cmd.Start(); err != nil {
 		return cause(ctx, err)
 	}
@@ -93,7 +106,7 @@ func Run(ctx context.Context, c Command) error {
 	}
 
 	exited := make(chan struct{})
-	var feeding, draining sync.WaitGroup
+	var feeding, draining, logging sync.WaitGroup
 	var feedErr error
 	if c.Feed != nil {
 		feeding.Go(func() {
@@ -115,6 +128,10 @@ func Run(ctx context.Context, c Command) error {
 			}
 		})
 	}
+	if c.Log != nil {
+		_ = log.w.Close()
+		logging.Go(func() { c.Log(log.r) })
+	}
 
 	err = c.exitError(cmd.Wait())
 	close(exited)
@@ -123,6 +140,8 @@ func Run(ctx context.Context, c Command) error {
 	}
 	draining.Wait()
 	c.killGroup(cmd)
+	_ = log.r.SetReadDeadline(time.Now().Add(lingering))
+	logging.Wait()
 	if err = cause(ctx, err); err == nil && c.Feed != nil {
 		if unread, _ := io.CopyN(io.Discard, in.r, c.Slack+1); unread > c.Slack {
 			err = ErrUnreadInput
@@ -151,8 +170,7 @@ func (c *Command) prepare(ctx context.Context) (*exec.Cmd, error) {
 	cmd.Args, cmd.Dir, cmd.Env = c.Argv, c.Dir, c.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
 	cmd.SysProcAttr = attributes(c.Group)
-	// A descendant that keeps standard error open must not hold us up for ever.
-	cmd.WaitDelay = max(c.Grace, time.Second)
+	cmd.WaitDelay = cmp.Or(c.Grace, lingering)
 	cmd.Cancel = func() error {
 		if c.Grace > 0 {
 			return cmd.Process.Signal(syscall.SIGTERM)

@@ -16,30 +16,10 @@ const (
 type Block struct {
 	Data    []byte
 	Records int
-	// Keys counts the distinct keys that no earlier block had.
-	Keys int
-	// Continued counts the first records, whose key the block before ended with.
-	Continued int
-	// Largest is the longest run of one key after those, and Last the final one.
-	Largest, Last Group
+	Keys    int // the distinct keys that no earlier block had
 
 	layout Layout
 	prefix int
-}
-
-// A Group is the records of one key within a block.
-type Group struct {
-	Records int
-	start   int
-}
-
-// First returns the data from the start of g's first record to the end of the block.
-func (b *Block) First(g Group) []byte {
-	if b.layout != framed {
-		return b.Data[g.start:]
-	}
-	key, _, end := locate(b.Data, g.start)
-	return b.Data[key+b.prefix : end]
 }
 
 // reset empties the block and makes room for size bytes.
@@ -49,8 +29,7 @@ func (b *Block) reset(layout Layout, prefix, size int) {
 
 // fill adds the records of buf in the order of entries. The block has room.
 func (b *Block) fill(buf []byte, entries []entry) {
-	data, length := b.Data, len(b.Data)
-	last, keys := b.Last, b.Keys
+	data, length, repeats := b.Data, len(b.Data), 0
 	for _, e := range entries {
 		from, value, end := locate(buf, e.at)
 		switch b.layout {
@@ -62,25 +41,10 @@ func (b *Block) fill(buf []byte, entries []entry) {
 			from = e.at
 		}
 		move(data, length, buf, from, end-from)
-
-		// Arithmetic in place of a branch, which short groups would make unpredictable.
-		same := (int(byte(e.word)) + 1) >> 8
-		keys += 1 - same
-		last.Records = last.Records&-same + 1
-		last.start = length + (last.start-length)&-same
-		if last.Records > b.Largest.Records {
-			b.noteGroup(last, keys)
-		}
 		length += end - from
+		repeats += (int(byte(e.word)) + 1) >> 8 // 1 if the word is repeated, without a branch
 	}
-	b.Data, b.Last, b.Keys = data[:length], last, keys
+	b.Data = data[:length]
 	b.Records += len(entries)
-}
-
-func (b *Block) noteGroup(g Group, keys int) {
-	if keys == 0 {
-		b.Continued = g.Records
-	} else {
-		b.Largest = g
-	}
+	b.Keys += len(entries) - repeats
 }

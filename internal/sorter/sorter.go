@@ -114,6 +114,14 @@ func (s *Sorter) Size(partition int) int64 {
 	return size
 }
 
+// Records returns the number of records in a finished Sorter.
+func (s *Sorter) Records() (n int64) {
+	for _, w := range s.writers {
+		n += w.records
+	}
+	return n
+}
+
 // Spilled returns how many records have been written to disk.
 func (s *Sorter) Spilled() int64 { return s.file.records.Load() }
 

@@ -116,25 +116,18 @@ func checkPartition(t *testing.T, s *Sorter, partition int, want []pair) {
 	}
 
 	var wantText, text []byte
-	sizes, wantLargest := map[string]int{}, 0
+	distinct, keys := map[string]bool{}, 0
 	for _, p := range want {
 		wantText = append(append(wantText, p.key...), p.value...)
-		sizes[p.key]++
-		wantLargest = max(wantLargest, sizes[p.key])
+		distinct[p.key] = true
 	}
-	keys, open, largest := 0, 0, 0
 	err := s.Read(t.Context(), partition, KeyAndValue, func(b *Block) error {
 		text = append(text, b.Data...)
 		keys += b.Keys
-		open += b.Continued
-		largest = max(largest, open, b.Largest.Records)
-		if b.Keys > 0 {
-			open = b.Last.Records
-		}
 		return nil
 	})
-	if err != nil || !bytes.Equal(text, wantText) || keys != len(sizes) || largest != wantLargest {
-		t.Fatalf("partition %d: %d keys (want %d), largest group %d (want %d), error %v", partition, keys, len(sizes), largest, wantLargest, err)
+	if err != nil || !bytes.Equal(text, wantText) || keys != len(distinct) {
+		t.Fatalf("partition %d: blocks differ; %d keys (want %d), error %v", partition, keys, len(distinct), err)
 	}
 }
 

@@ -29,6 +29,7 @@ type Writer struct {
 	runs      []*run
 	chunks    []chunk
 	held      int64
+	records   int64
 	committed bool
 }
 
@@ -123,6 +124,7 @@ func (w *Writer) seal() {
 		w.sorter.mu.Lock()
 		w.chunks = append(w.chunks, w.open)
 		w.held += int64(cap(w.open.data))
+		w.records += int64(w.open.records)
 		w.sorter.mu.Unlock()
 	}
 	w.open, w.limit = chunk{}, 0
