@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/riffle-mr/riffle/internal/mysqlio/schema"
 	"github.com/riffle-mr/riffle/internal/mysqlio/session"
 )
 
@@ -64,12 +65,17 @@ func newSender(s *session.Session, l *Layout) *sender {
 	mysql.RegisterReaderHandler(d.source, func() io.Reader { return &d.upload })
 	switch mode := l.target.Mode; {
 	case !l.facts.transactional: // nothing can be taken back
-	case mode == Update && l.keyIsExact():
+	case mode == Update && l.keyIsExact() && !slices.ContainsFunc(l.changed, roundedTwiceInJoins):
 		d.fast = d.updateByJoin
 	case (mode == Insert || mode == Replace) && l.facts.localInfile && !l.target.InsertOnly:
 		d.fast = d.loadData
 	}
 	return d
+}
+
+// roundedTwiceInJoins reports whether MySQL may change the last bit of the column's values.
+func roundedTwiceInJoins(c schema.Column) bool {
+	return (c.Kind == schema.Float || c.Kind == schema.Double) && c.Scale != schema.AnyScale
 }
 
 func (d *sender) close() { mysql.DeregisterReaderHandler(d.source) }

@@ -115,7 +115,8 @@ func commit(ctx context.Context, s *session.Session) error {
 	if _, err := s.Exec(ctx, "DO 0"); err != nil {
 		return err
 	}
-	_, err := s.Exec(ctx, "COMMIT")
+	// An interruption from here on would only make the outcome unknown.
+	_, err := s.Exec(context.WithoutCancel(ctx), "COMMIT")
 	if err == nil || slices.Contains(commitRefusals, session.Code(err)) {
 		return err
 	}
