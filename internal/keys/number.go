@@ -86,11 +86,8 @@ func appendInteger(dst []byte, integer uint64, digits []byte) []byte {
 		return append(dst, digits...)
 	}
 	width := (bits.Len64(integer) + 7) / 8
-	dst = append(dst, codeZero+byte(width))
-	for shift := 8 * (width - 1); shift >= 0; shift -= 8 {
-		dst = append(dst, byte(integer>>shift))
-	}
-	return dst
+	dst = binary.BigEndian.AppendUint64(append(dst, codeZero+byte(width)), integer<<(64-8*width))
+	return dst[:len(dst)-8+width]
 }
 
 func appendFraction(dst, digits []byte) []byte {

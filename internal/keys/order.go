@@ -89,26 +89,28 @@ const (
 	codeEscape
 )
 
-const everyByte = 0x0101010101010101
-
 func appendText(dst, text []byte) []byte {
-	plain := 0
-	for ; plain+8 <= len(text); plain += 8 {
-		word := binary.LittleEndian.Uint64(text[plain:])
-		if (word-everyByte*(codeEscape+1))&^word&(everyByte*0x80) != 0 {
-			break // some byte is at most codeEscape
-		}
+	if len(text) >= 8 && !needsEscapes(text) {
+		return append(append(dst, text...), codeEnd)
 	}
-	if plain > 0 {
-		dst = append(dst, text[:plain]...)
-	}
-	for _, c := range text[plain:] {
+	for _, c := range text {
 		if c <= codeEscape {
 			dst = append(dst, codeEscape)
 		}
 		dst = append(dst, c)
 	}
 	return append(dst, codeEnd)
+}
+
+// needsEscapes looks through 8 or more bytes, a word at a time, for one that is at most codeEscape.
+func needsEscapes(text []byte) bool {
+	const everyByte = 0x0101010101010101
+	var borrows uint64
+	for i := 0; i < len(text); i += 8 {
+		word := binary.LittleEndian.Uint64(text[min(i, len(text)-8):])
+		borrows |= (word - everyByte*(codeEscape+1)) &^ word
+	}
+	return borrows&(everyByte*0x80) != 0
 }
 
 func complement(b []byte) {
