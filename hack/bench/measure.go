@@ -1,0 +1,171 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"log"
+	"os"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/riffle-mr/riffle/internal/lines"
+)
+
+// A sample is one run, or the medians of several. Times are in seconds.
+type sample struct {
+	Wall      float64 `json:"wall"`
+	CPU       float64 `json:"cpu"`
+	PeakBytes float64 `json:"peakBytes"`
+	ServerCPU float64 `json:"serverCPU,omitempty"`
+}
+
+// race runs the entrants in turn, round after round, so that a slow spell of
+// the machine falls on all of them.
+func (e *Env) race(trial *Trial, entrants []*entrant) {
+	var ours digest
+	for round := 0; round < e.options.runs && e.err == nil; round++ {
+		for _, c := range entrants {
+			if round > 0 && !c.worthRepeating(entrants, e.options.cap) {
+				continue
+			}
+			e.inTempDir(func(dir string) error {
+				if err := e.measure(dir, c, trial.Server); err != nil || round > 0 {
+					return err
+				}
+				got, err := e.digest(dir, c.Result, trial.SortedBy)
+				if c.peer == nil {
+					ours = got
+				}
+				if err != nil {
+					return err
+				}
+				return got.compare(ours, c.name())
+			})
+		}
+	}
+}
+
+// worthRepeating spares the time of slow peers, and of variants that have lost.
+func (e *entrant) worthRepeating(all []*entrant, limit time.Duration) bool {
+	if e.peer == nil || len(e.samples) == 0 {
+		return true
+	}
+	const noise = 1.15
+	wall := e.median().Wall
+	lost := slices.ContainsFunc(all, func(other *entrant) bool { return other.peer == e.peer && other.median().Wall*noise < wall })
+	return !lost && wall*float64(len(e.samples)+1) <= limit.Seconds()
+}
+
+func (e *Env) measure(dir string, c *entrant, server bool) error {
+	if _, err := e.run(dir, c.Setup, nil); err != nil {
+		return err
+	}
+	busy, start := machineCPU(), time.Now()
+	state, err := e.run(dir, c.Run, nil)
+	if err != nil {
+		return err
+	}
+	s := sample{Wall: time.Since(start).Seconds(), CPU: (state.UserTime() + state.SystemTime()).Seconds()}
+	others := max(machineCPU()-busy-s.CPU, 0)
+	if server {
+		s.ServerCPU = others
+	}
+	s.PeakBytes = float64(state.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS == "linux" {
+		s.PeakBytes *= 1024
+	}
+	c.samples = append(c.samples, s)
+	log.Printf("  %-44s %8.3f s  %8.2f s CPU  %6.0f MiB  %6.2f s CPU elsewhere", c.name(), s.Wall, s.CPU, s.PeakBytes/(1<<20), others)
+	return nil
+}
+
+// machineCPU returns the seconds that all processors have been busy, or 0 on a
+// system without /proc.
+func machineCPU() float64 {
+	stat, _ := os.ReadFile("/proc/stat")
+	var user, nice, system, idle, waiting, irq, softIRQ float64
+	if _, err := fmt.Sscanf(string(stat), "cpu %f %f %f %f %f %f %f", &user, &nice, &system, &idle, &waiting, &irq, &softIRQ); err != nil {
+		return 0
+	}
+	const ticksPerSecond = 100
+	return (user + nice + system + irq + softIRQ) / ticksPerSecond
+}
+
+func (e *entrant) median() sample {
+	of := func(field func(sample) float64) float64 {
+		var values []float64
+		for _, s := range e.samples {
+			values = append(values, field(s))
+		}
+		slices.Sort(values)
+		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	}
+	if len(e.samples) == 0 {
+		return sample{}
+	}
+	return sample{
+		Wall:      of(func(s sample) float64 { return s.Wall }),
+		CPU:       of(func(s sample) float64 { return s.CPU }),
+		PeakBytes: of(func(s sample) float64 { return s.PeakBytes }),
+		ServerCPU: of(func(s sample) float64 { return s.ServerCPU }),
+	}
+}
+
+// A digest stands for an output, so that gigabytes compare without a sort.
+type digest struct {
+	lines   int64
+	content uint64 // of the lines, in any order
+	order   uint64 // of one field's sequence
+}
+
+var digestSeed = maphash.MakeSeed()
+
+func (e *Env) digest(dir, script string, sortedBy int) (digest, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return digest{}, err
+	}
+	done := make(chan error)
+	go func() {
+		_, err := e.run(dir, script, w)
+		done <- errors.Join(err, w.Close())
+	}()
+	d, err := digestOf(r, sortedBy)
+	return d, errors.Join(err, r.Close(), <-done)
+}
+
+func digestOf(r io.Reader, sortedBy int) (digest, error) {
+	var d digest
+	in := lines.NewReader(r, lines.LF)
+	for in.Next() {
+		// A part file has a tab after a key with no value.
+		line := bytes.TrimSuffix(in.Line(), []byte("\t"))
+		d.lines++
+		d.content += maphash.Bytes(digestSeed, line)
+		if sortedBy > 0 {
+			var field []byte
+			for range sortedBy {
+				field, line, _ = bytes.Cut(line, []byte("\t"))
+			}
+			d.order = d.order*0x100000001b3 + maphash.Bytes(digestSeed, field)
+		}
+	}
+	return d, in.Err()
+}
+
+func (d digest) compare(ours digest, name string) error {
+	switch {
+	case d.lines == 0:
+		return fmt.Errorf("%s produced nothing", name)
+	case d.lines != ours.lines || d.content != ours.content:
+		return fmt.Errorf("the %d lines of %s differ from the %d of Riffle", d.lines, name, ours.lines)
+	case d.order != ours.order:
+		return fmt.Errorf("%s has the same lines as Riffle, in another order", name)
+	}
+	return nil
+}
