@@ -102,7 +102,7 @@ func changedFlags(own *pflag.FlagSet) (words []string) {
 		case value == f.NoOptDefVal:
 			words = append(words, "-"+f.Name)
 		default:
-			words = append(words, "-"+f.Name, value)
+			words = append(words, "-"+f.Name+"="+value)
 		}
 	})
 	return words
