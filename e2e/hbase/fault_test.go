@@ -84,10 +84,7 @@ func open(t *testing.T, client *hbase.Client, table *hbasepeer.Table) *hbase.Tab
 // putDuring stores rows, and lets a fault strike when half of them are queued
 // and batches are under way.
 func putDuring(t *testing.T, table *hbase.Table, rows string, fault func()) error {
-	writer, err := table.NewWriter(t.Context())
-	if err != nil {
-		return err
-	}
+	writer := table.NewWriter(t.Context())
 	lines := bytes.Split([]byte(strings.TrimSuffix(rows, "\n")), []byte("\n"))
 	for i, line := range lines {
 		if i == len(lines)/2 {

@@ -43,15 +43,6 @@ func FindRegion(regions []Region, row []byte) int {
 	return sort.Search(len(regions)-1, func(i int) bool { return before(row, regions[i].Stop) })
 }
 
-// CountServers returns the number of servers that hold some regions.
-func CountServers(regions []Region) int {
-	servers := make(map[string]bool)
-	for _, region := range regions {
-		servers[region.Server] = true
-	}
-	return len(servers)
-}
-
 // Regions returns the table's regions as they are now, in key order, each
 // starting where the last one stops.
 func (t *Table) Regions(ctx context.Context) (regions []Region, err error) {
@@ -83,6 +74,24 @@ func (t *Table) readRegions(ctx context.Context) ([]Region, error) {
 		return nil, t.gapAt(nil)
 	}
 	return regions, nil
+}
+
+// cachedRegion returns the region that held a row when the regions were last read.
+func (t *Table) cachedRegion(ctx context.Context, row []byte) (region Region, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.regions == nil {
+		if t.regions, err = t.readRegions(ctx); err != nil {
+			return Region{}, err
+		}
+	}
+	return t.regions[FindRegion(t.regions, row)], nil
+}
+
+func (t *Table) forgetRegions() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.regions = nil
 }
 
 // locate returns the region of one row, without reading those of the whole table.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tsuna/gohbase/pb"
 	"google.golang.org/protobuf/proto"
@@ -58,6 +59,9 @@ type Table struct {
 	Families   []Family
 
 	client *Client
+
+	mu      sync.Mutex
+	regions []Region // for writers; nil once found stale
 }
 
 // Open returns a table. The error wraps ErrNoTable or ErrDisabled if that is

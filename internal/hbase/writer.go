@@ -21,8 +21,9 @@ const (
 	// a server accepts.
 	maxBatchBytes = 32 << 20
 
-	batchesPerServer = 3
-	maxBatches       = 16
+	// batchesInFlight lets a server apply one batch while it logs another and
+	// receives a third.
+	batchesInFlight = 3
 )
 
 // A Writer stores cells and delete markers in batches, several at a time, and
@@ -37,21 +38,14 @@ type Writer struct {
 
 	batch *batch
 	row   []byte // of the last cell
-
-	mu      sync.Mutex
-	regions []Region // nil once found stale
 }
 
 // NewWriter returns a writer, which the caller must close.
-func (t *Table) NewWriter(ctx context.Context) (*Writer, error) {
-	regions, err := t.Regions(ctx)
-	if err != nil {
-		return nil, err
-	}
-	w := &Writer{table: t, batch: new(batch), regions: regions}
+func (t *Table) NewWriter(ctx context.Context) *Writer {
+	w := &Writer{table: t, batch: new(batch)}
 	w.senders, w.ctx = errgroup.WithContext(ctx)
-	w.senders.SetLimit(min(batchesPerServer*CountServers(regions), maxBatches))
-	return w, nil
+	w.senders.SetLimit(batchesInFlight)
+	return w
 }
 
 // Add queues a copy of a cell. Consecutive puts of one row are stored
@@ -105,7 +99,7 @@ func (w *Writer) Close() error {
 func (w *Writer) send(b *batch) error {
 	for pending := b.mutations; len(pending) > 0; {
 		err := w.table.client.persist(w.ctx, recoveryPatience, func(ctx context.Context) error {
-			region, err := w.regionOf(ctx, b.row(pending[0]))
+			region, err := w.table.cachedRegion(ctx, b.row(pending[0]))
 			if err != nil {
 				return err
 			}
@@ -114,7 +108,7 @@ func (w *Writer) send(b *batch) error {
 				n = len(pending)
 			}
 			if err := w.table.client.multi(ctx, region, b, pending[:n]); err != nil {
-				w.forgetRegions()
+				w.table.forgetRegions()
 				return err
 			}
 			pending = pending[n:]
@@ -125,21 +119,4 @@ func (w *Writer) send(b *batch) error {
 		}
 	}
 	return nil
-}
-
-func (w *Writer) regionOf(ctx context.Context, row []byte) (region Region, err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.regions == nil {
-		if w.regions, err = w.table.readRegions(ctx); err != nil {
-			return Region{}, err
-		}
-	}
-	return w.regions[FindRegion(w.regions, row)], nil
-}
-
-func (w *Writer) forgetRegions() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.regions = nil
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/riffle-mr/riffle/hfile"
+	"github.com/riffle-mr/riffle/internal/hbase"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 )
 
@@ -85,14 +86,14 @@ func TestSpoolSettlesRepeatedKeys(t *testing.T) {
 		{"columns=f:a,f:b&nulls=delete", rows, "a\t\\N\t\\N\nb\t\\N\t4\n"},
 		{"format=cells&timestamp=2", "a\tf:a\t2\tx\na\tf:a\t1\ty\na\tf:a\t\tz\na\tf:a\t1\t\\N\n", "a\tf:a\t1\ty\na\tf:a\t\tz\n"},
 	} {
-		lines := newSpool(mustParse(t, c.options, sidecar.Writing), 1)
+		lines := newIntake(mustParse(t, c.options, sidecar.Writing), []hbase.Region{{}})
 		for line := range strings.Lines(c.lines) {
 			if err := lines.add([]byte(strings.TrimSuffix(line, "\n"))); err != nil {
 				t.Fatal(err)
 			}
 		}
 		var got string
-		err := lines.drain(func(line []byte, _ int64) error {
+		err := lines.lanes[0].drain(func(line []byte, _ int64) error {
 			got += string(line) + "\n"
 			return nil
 		})

@@ -3,86 +3,35 @@ package hbaseio
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
-	"hash/crc32"
-	"slices"
 
 	"github.com/riffle-mr/riffle/hfile"
-	"github.com/riffle-mr/riffle/internal/hbase"
 	"github.com/riffle-mr/riffle/internal/sorter"
 	"github.com/riffle-mr/riffle/streaming"
 )
 
-// spoolMemory is what a write keeps in memory. The rest waits on disk.
-const spoolMemory = 64 << 20
-
-// A spool holds the checked lines of a write, and gives them back sorted.
+// A spool holds checked lines, and gives them back sorted.
 //
 // Sorting brings the lines of a repeated key together, to be settled here. The
 // order of puts could not settle them: batches overtake each other, and a delete
 // marker hides a put with the same timestamp even if the put comes later. Servers
 // also take sorted rows faster than shuffled ones.
 type spool struct {
-	url     *URL
-	decoder *Decoder
-	sorter  *sorter.Sorter
-	// passes is how many times the write sweeps the key space, each time with
-	// its own share of the rows. One sweep would load one server at a time.
-	passes uint32
+	url    *URL
+	sorter *sorter.Sorter
 	key    []byte
-
-	count    int64 // lines held
-	empty    int64 // lines dropped for having no cell
-	families []string
-	keys     KeySample
 }
 
-func newSpool(u *URL, servers int) *spool {
-	const passesPerServer, maxPasses = 8, 256
-	return &spool{
-		url:     u,
-		decoder: NewDecoder(u),
-		sorter:  sorter.New(sorter.Options{Memory: spoolMemory}),
-		passes:  uint32(min(max(1, passesPerServer*(servers-1)), maxPasses)),
-	}
+func newSpool(u *URL, memory int64) *spool {
+	return &spool{url: u, sorter: sorter.New(sorter.Options{Memory: memory})}
 }
 
-func (s *spool) add(line []byte) error {
-	cells, err := s.decoder.Decode(line)
-	if err != nil {
-		return err
+// add holds a line, given the first of its cells.
+func (s *spool) add(line []byte, first *hfile.Cell) error {
+	if !s.url.Cells {
+		return s.sorter.Add(first.Row, line)
 	}
-	if len(cells) == 0 {
-		s.empty++
-		return nil
-	}
-	for i := range cells {
-		if err := s.checkSize(&cells[i]); err != nil {
-			return err
-		}
-	}
-	first := &cells[0]
-	if s.url.Regions > 1 {
-		s.keys.Add(first.Row, s.url.Regions)
-	}
-	s.key = append(append(s.key[:0], byte(crc32.ChecksumIEEE(first.Row)%s.passes)), first.Row...)
-	if s.url.Cells {
-		s.key = appendCellIdentity(s.key, first)
-		if !slices.Contains(s.families, string(first.Family)) {
-			s.families = append(s.families, string(first.Family))
-		}
-	}
-	s.count++
+	s.key = appendCellIdentity(append(s.key[:0], first.Row...), first)
 	return s.sorter.Add(s.key, line)
-}
-
-func (s *spool) checkSize(cell *hfile.Cell) error {
-	// A server counts the length that precedes the cell too.
-	if size := cell.KeyValueLength() + 4; size > s.url.MaxCellSize {
-		return fmt.Errorf("the cell %s has %d bytes, and servers accept %d by default; if hbase.server.keyvalue.maxsize allows more, set the option max-cell-size",
-			ColumnName(hbase.Column{Family: cell.Family, Qualifier: cell.Qualifier}), size, defaultMaxCellSize)
-	}
-	return nil
 }
 
 // appendCellIdentity extends a row key to one that is equal only for the same

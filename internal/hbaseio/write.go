@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/riffle-mr/riffle/hfile"
 	"github.com/riffle-mr/riffle/internal/hbase"
 	"github.com/riffle-mr/riffle/internal/sidecar"
@@ -21,11 +23,15 @@ func (s *Store) Write(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows)
 	if err != nil {
 		return err
 	}
-	servers, err := u.countServers(ctx)
+	// This also refuses a table that cannot be written, before any row is read.
+	regions, err := u.regions(ctx)
+	if u.Create && errors.Is(err, hbase.ErrNoTable) {
+		regions, err = []hbase.Region{{}}, nil
+	}
 	if err != nil {
 		return err
 	}
-	lines := newSpool(u, servers)
+	lines := newIntake(u, regions)
 	defer lines.close()
 	for rows.Next() {
 		if err := lines.add(rows.Line()); err != nil {
@@ -47,25 +53,20 @@ func (s *Store) Write(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows)
 	return nil
 }
 
-// countServers also fails early, before any row is read, for a table that
-// cannot be written.
-func (u *URL) countServers(ctx context.Context) (int, error) {
-	regions, err := u.regions(ctx)
-	if u.Create && errors.Is(err, hbase.ErrNoTable) {
-		return u.Regions, nil
+func (s *Store) put(ctx context.Context, table *hbase.Table, lines *intake) error {
+	s.monitor.Meter.Begin("put", status.Rows, lines.count)
+	lanes, ctx := errgroup.WithContext(ctx)
+	for _, lane := range lines.lanes {
+		lanes.Go(func() error { return s.putLane(ctx, table, lane) })
 	}
-	return hbase.CountServers(regions), err
+	s.Count("Rows with nothing to store", lines.empty)
+	return lanes.Wait()
 }
 
-func (s *Store) put(ctx context.Context, table *hbase.Table, lines *spool) error {
-	s.monitor.Meter.Begin("put", status.Rows, lines.count)
-	writer, err := table.NewWriter(ctx)
-	if err != nil {
-		return err
-	}
+func (s *Store) putLane(ctx context.Context, table *hbase.Table, lane *spool) error {
 	var tally tally
-	decoder := NewDecoder(lines.url)
-	err = lines.drain(func(line []byte, merged int64) error {
+	writer, decoder := table.NewWriter(ctx), NewDecoder(lane.url)
+	err := lane.drain(func(line []byte, merged int64) error {
 		cells, err := decoder.Decode(line)
 		if err != nil {
 			return err
@@ -81,13 +82,17 @@ func (s *Store) put(ctx context.Context, table *hbase.Table, lines *spool) error
 	}
 	s.monitor.Meter.Add(tally.unreported)
 	s.monitor.Counters.Add(CounterGroup, "Rows written", tally.rows)
-	s.monitor.Counters.Add(CounterGroup, "Cells written", tally.puts)
-	for name, n := range map[string]int64{"Cells deleted": tally.deletes, "Repeated keys": tally.repeats, "Rows with nothing to store": lines.empty} {
-		if n > 0 {
-			s.monitor.Counters.Add(CounterGroup, name, n)
-		}
-	}
+	s.Count("Cells written", tally.puts)
+	s.Count("Cells deleted", tally.deletes)
+	s.Count("Repeated keys", tally.repeats)
 	return nil
+}
+
+// Count adds to a counter that is not worth showing at zero.
+func (s *Store) Count(name string, n int64) {
+	if n > 0 {
+		s.monitor.Counters.Add(CounterGroup, name, n)
+	}
 }
 
 // addByType adds a row's puts and then its deletes, which makes one mutation of each.

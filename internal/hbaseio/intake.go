@@ -1,0 +1,94 @@
+package hbaseio
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/riffle-mr/riffle/hfile"
+	"github.com/riffle-mr/riffle/internal/hbase"
+)
+
+const (
+	// intakeMemory is what a write keeps in memory. The rest waits on disk.
+	intakeMemory = 64 << 20
+	maxLanes     = 8
+)
+
+// An intake checks the lines of a write and holds them until all have arrived.
+//
+// One sorted stream would keep one server busy at a time, so the lines are dealt
+// to lanes that are sent side by side, by the server that their region had at the
+// start. If a region has moved since, that costs only speed.
+type intake struct {
+	url     *URL
+	decoder *Decoder
+	regions []hbase.Region
+	laneOf  []int // by region
+	lanes   []*spool
+
+	count    int64 // lines held
+	empty    int64 // lines dropped for having no cell
+	families []string
+	keys     KeySample
+}
+
+func newIntake(u *URL, regions []hbase.Region) *intake {
+	in := &intake{url: u, decoder: NewDecoder(u), regions: regions}
+	var servers []string
+	for _, region := range regions {
+		if !slices.Contains(servers, region.Server) {
+			servers = append(servers, region.Server)
+		}
+		in.laneOf = append(in.laneOf, slices.Index(servers, region.Server)%maxLanes)
+	}
+	lanes := min(len(servers), maxLanes)
+	for range lanes {
+		in.lanes = append(in.lanes, newSpool(u, intakeMemory/int64(lanes)))
+	}
+	return in
+}
+
+func (in *intake) add(line []byte) error {
+	cells, err := in.decoder.Decode(line)
+	if err != nil {
+		return err
+	}
+	if len(cells) == 0 {
+		in.empty++
+		return nil
+	}
+	for i := range cells {
+		if err := in.checkSize(&cells[i]); err != nil {
+			return err
+		}
+	}
+	first := &cells[0]
+	if in.url.Regions > 1 {
+		in.keys.Add(first.Row, in.url.Regions)
+	}
+	if in.url.Cells && !slices.Contains(in.families, string(first.Family)) {
+		if in.families = append(in.families, string(first.Family)); len(in.families) > maxFamilies {
+			return fmt.Errorf("the cells name more than %d column families; the second field must be family:qualifier", maxFamilies)
+		}
+	}
+	in.count++
+	return in.lanes[in.laneOf[hbase.FindRegion(in.regions, first.Row)]].add(line, first)
+}
+
+// maxFamilies stops fields in the wrong order from becoming families.
+const maxFamilies = 100
+
+func (in *intake) checkSize(cell *hfile.Cell) error {
+	// A server counts the length that precedes the cell too.
+	if size := cell.KeyValueLength() + 4; size > in.url.MaxCellSize {
+		return fmt.Errorf("the cell %s has %d bytes, above the limit of %d; if the servers' hbase.server.keyvalue.maxsize allows more, set the option max-cell-size",
+			ColumnName(hbase.Column{Family: cell.Family, Qualifier: cell.Qualifier}), size, in.url.MaxCellSize)
+	}
+	return nil
+}
+
+func (in *intake) close() {
+	for _, lane := range in.lanes {
+		lane.close()
+	}
+}
