@@ -42,13 +42,13 @@ func (r *run) runReduce(ctx context.Context, a *attempt) error {
 	err := r.writePart(a, func(p *part) (err error) {
 		source := sortedSource(ctx, a, r.shuffle, a.number, observe)
 		switch {
+		case r.reducer.copies() && r.shuffleOptions.Lines:
+			err = r.shuffle.WriteLines(ctx, a.number, finishedLines{p}, observe)
+			out = in.Records
 		case r.shuffle.Empty(a.number):
 			// PipeReducer starts to listen only with its first record.
 			_, err = r.reducer.run(ctx, a, source, discard{})
 			a.Counters = status.Counters{}
-		case r.reducer.copies() && r.shuffleOptions.Lines:
-			err = r.shuffle.WriteLines(ctx, a.number, finishedLines{p}, observe)
-			out = in.Records
 		default:
 			out, err = r.reducer.run(ctx, a, source, p)
 		}
