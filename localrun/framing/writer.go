@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"io"
 
+	"github.com/riffle-mr/riffle/internal/keys"
 	"github.com/riffle-mr/riffle/internal/record"
 )
 
@@ -15,6 +16,7 @@ type Writer struct {
 	protocol *Protocol
 	out      io.Writer
 	buffer   []byte
+	scratch  []byte
 	err      error
 }
 
@@ -35,7 +37,7 @@ func (w *Writer) Write(key, value []byte) error {
 	case rawBytes:
 		b = appendRaw(appendRaw(b, p.in.Key, key), p.in.Value, value)
 	case typedBytes:
-		b = p.in.Value.AppendTypedBytes(p.in.Key.AppendTypedBytes(b, key), value)
+		b = w.appendTyped(w.appendTyped(b, p.in.Key, key), p.in.Value, value)
 	}
 	if w.buffer = b; len(b) >= bufferSize {
 		return w.Flush()
@@ -57,6 +59,15 @@ func appendText(dst []byte, t record.Type, datum []byte) []byte {
 		return append(dst, datum...)
 	}
 	return t.AppendText(dst, datum)
+}
+
+// appendTyped follows TypedBytesWritableOutput, which sends Text by way of a Java string.
+func (w *Writer) appendTyped(dst []byte, t record.Type, datum []byte) []byte {
+	if t == record.Text {
+		w.scratch = keys.AppendJavaString(w.scratch[:0], datum)
+		datum = w.scratch
+	}
+	return t.AppendTypedBytes(dst, datum)
 }
 
 // appendRaw follows RawBytesInputWriter: anything but a BytesWritable is sent
