@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -20,29 +21,43 @@ type Conf struct {
 	properties jobconf.Conf
 }
 
-// Hadoop reads core-site.xml and hdfs-site.xml.
+// Hadoop reads the site files of Hadoop's core, HDFS, YARN and MapReduce.
 func Hadoop() (Conf, error) {
-	return Load(directory("HADOOP", "/etc/hadoop/conf", "etc/hadoop", "conf"), "core-site.xml", "hdfs-site.xml")
+	return Load(directory("hadoop"), "core-site.xml", "hdfs-site.xml", "yarn-site.xml", "mapred-site.xml")
 }
 
 // HBase reads hbase-site.xml.
-func HBase() (Conf, error) {
-	return Load(directory("HBASE", "/etc/hbase/conf", "conf"), "hbase-site.xml")
+func HBase() (Conf, error) { return Load(directory("hbase"), "hbase-site.xml") }
+
+// Home returns where the product, "hadoop" or "hbase", is installed, going by
+// its _HOME variable or else by its launcher on PATH. It is "" if neither tells.
+func Home(product string) string {
+	if home := os.Getenv(strings.ToUpper(product) + "_HOME"); home != "" {
+		return home
+	}
+	launcher, err := exec.LookPath(product)
+	if err == nil {
+		launcher, err = filepath.EvalSymlinks(launcher)
+	}
+	if err != nil {
+		return ""
+	}
+	return filepath.Dir(filepath.Dir(launcher))
 }
 
 // directory chooses as the product's own launcher does.
-func directory(product, system string, underHome ...string) string {
-	if dir := os.Getenv(product + "_CONF_DIR"); dir != "" {
+func directory(product string) string {
+	if dir := os.Getenv(strings.ToUpper(product) + "_CONF_DIR"); dir != "" {
 		return dir
 	}
-	if home := os.Getenv(product + "_HOME"); home != "" {
-		for _, name := range underHome {
-			if info, err := os.Stat(filepath.Join(home, name)); err == nil && info.IsDir() {
+	if home := Home(product); home != "" {
+		for _, name := range []string{"etc/" + product, "conf"} {
+			if sites, _ := filepath.Glob(filepath.Join(home, name, "*-site.xml")); sites != nil {
 				return filepath.Join(home, name)
 			}
 		}
 	}
-	return system
+	return "/etc/" + product + "/conf"
 }
 
 // Load reads those of the files that dir holds. Later files win.

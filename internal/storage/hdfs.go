@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"strings"
 	"time"
@@ -69,6 +70,14 @@ func (h hdfsFS) ReadDir(name string) (infos []fs.FileInfo, err error) {
 
 func (h hdfsFS) MkdirAll(name string) error {
 	return h.do("mkdir", name, func(name string) error { return h.client.MkdirAll(name, 0o777&^h.umask) })
+}
+
+// MkdirPrivate is like MkdirAll, but only the user may enter what it makes.
+func MkdirPrivate(fsys FS, name string) error {
+	if h, ok := fsys.(hdfsFS); ok {
+		return h.do("mkdir", name, func(name string) error { return h.client.MkdirAll(name, 0o700) })
+	}
+	return os.MkdirAll(name, 0o700)
 }
 
 func (h hdfsFS) RemoveAll(name string) error { return h.do("remove", name, h.client.RemoveAll) }
