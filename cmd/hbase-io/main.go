@@ -2,6 +2,9 @@
 package main
 
 import (
+	"github.com/spf13/cobra"
+
+	"github.com/riffle-mr/riffle/internal/bulkload"
 	"github.com/riffle-mr/riffle/internal/hbaseio"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 )
@@ -13,7 +16,10 @@ func main() {
 		Help:    hbaseio.Help,
 		Example: hbaseio.Example,
 		New: func(monitor sidecar.Monitor) sidecar.Store {
-			return hbaseio.NewStore(monitor)
+			return bulkload.NewStore(monitor)
+		},
+		Verbs: func(sidecar.Monitor) []*cobra.Command {
+			return []*cobra.Command{bulkload.InspectCommand()}
 		},
 	})
 }

@@ -134,6 +134,9 @@ func (b *builder) workDir(ctx context.Context, job *jobconf.Job, name string) (s
 func (b *builder) planStep(ctx context.Context, i int, step *Step) error {
 	d := b.newDraft(step.Original.Clone())
 	step.Jobs, step.standIns = []*jobconf.Job{d.job}, d.standIns
+	if err := adaptBulkPrep(d.job); err != nil {
+		return err
+	}
 	readsTables := slices.ContainsFunc(d.job.Inputs, IsTable)
 	writesTable := IsTable(d.job.Output)
 	if err := d.convertInputs(ctx); err != nil {

@@ -35,6 +35,9 @@ func (d *draft) align(ctx context.Context, publish *Publish) error {
 		Sources:     withoutTables(d.job).Inputs,
 		draft:       d,
 	}
+	if err := alignWithRanges(ctx, s); err != nil {
+		return err
+	}
 	publish.typed = s.Table
 	return s.err
 }

@@ -1,0 +1,173 @@
+package bulkload
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	mathrand "math/rand/v2"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tsuna/gohbase/pb"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/riffle-mr/riffle/internal/hbase"
+	"github.com/riffle-mr/riffle/internal/storage"
+)
+
+const (
+	// replyTimeout is for a call that copies nothing. A load may have to wait
+	// for the region's lock and for a flush.
+	replyTimeout = 3 * time.Minute
+	// slowestCopy, in bytes a second, extends it for a file that a server copies.
+	slowestCopy = 1 << 20
+	// cleanupTimeout fits within the time that an interrupted side-car is given.
+	cleanupTimeout = 3 * time.Second
+)
+
+// A session is one bulk token: a directory in HBase's staging area, through
+// which the servers pass each file. A server moves or deletes what is in there,
+// so it only ever gets copies. Each pass has a session of its own, lest a
+// request that was given up for lost should meet its own repetition.
+type session struct {
+	table *hbase.Table
+	host  hbase.Region // any region serves to prepare and clean up
+	token string
+
+	// uploads makes the directory for our own copies when it is first needed.
+	uploads func() (uploadDir, error)
+	made    *uploadDir
+}
+
+type uploadDir struct {
+	fs   storage.FS
+	path string
+}
+
+// gohbase's messages predate bulk tokens. These are the numbers of the fields
+// in HBase's Client.proto, which are sent as unknown ones.
+const (
+	prepareTableField  = 1
+	prepareRegionField = 2
+	cleanupRegionField = 2
+	loadTokenField     = 5
+	loadCopyField      = 6
+)
+
+func openSession(ctx context.Context, table *hbase.Table, regions []hbase.Region, staging string) (*session, error) {
+	// A random host gets past a region that is stuck on the next pass.
+	s := &session{table: table, host: regions[mathrand.IntN(len(regions))]}
+	request, token := new(emptypb.Empty), new(wrapperspb.StringValue)
+	err := cmp.Or(addMessage(request, prepareTableField, table.Name.Proto()), addMessage(request, prepareRegionField, s.host.Specifier()))
+	if err == nil {
+		err = s.call(ctx, replyTimeout, s.host, "PrepareBulkLoad", request, token)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.token = token.GetValue()
+	s.uploads = sync.OnceValues(func() (uploadDir, error) { return s.makeUploadDir(ctx, cmp.Or(staging, s.token)) })
+	return s, nil
+}
+
+func (s *session) call(ctx context.Context, timeout time.Duration, to hbase.Region, method string, request, response proto.Message) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w: no answer within %v", hbase.ErrReplyLost, timeout))
+	defer cancel()
+	return s.table.Call(ctx, to, method, request, response)
+}
+
+func addMessage(to proto.Message, field protowire.Number, value proto.Message) error {
+	encoded, err := proto.Marshal(value)
+	addField(to, protowire.AppendBytes(protowire.AppendTag(nil, field, protowire.BytesType), encoded))
+	return err
+}
+
+func addField(to proto.Message, field []byte) {
+	message := to.ProtoReflect()
+	message.SetUnknown(append(message.GetUnknown(), field...))
+}
+
+// load offers files to a region, and reports whether it adopted them.
+func (s *session) load(ctx context.Context, region hbase.Region, files []*file) (loaded bool, err error) {
+	inPlace := !slices.ContainsFunc(files, s.needsUpload)
+	request := &pb.BulkLoadHFileRequest{Region: region.Specifier(), AssignSeqNum: new(true)}
+	for _, f := range files {
+		uri := f.uri()
+		if !inPlace {
+			if uri, err = s.upload(ctx, f); err != nil {
+				return false, err
+			}
+		}
+		request.FamilyPath = append(request.FamilyPath, &pb.BulkLoadHFileRequest_FamilyPath{Family: []byte(f.family), Path: &uri})
+	}
+	addField(request, protowire.AppendString(protowire.AppendTag(nil, loadTokenField, protowire.BytesType), s.token))
+	addField(request, protowire.AppendVarint(protowire.AppendTag(nil, loadCopyField, protowire.VarintType), protowire.EncodeBool(inPlace)))
+
+	var response pb.BulkLoadHFileResponse
+	timeout := replyTimeout + time.Duration(totalSize(files)/slowestCopy)*time.Second
+	err = s.call(ctx, timeout, region, "BulkLoadHFile", request, &response)
+	return response.GetLoaded(), err
+}
+
+// needsUpload tells whether the servers cannot copy a file from where it is:
+// they do not see this machine's disk, or lack the right to read and write it.
+func (s *session) needsUpload(f *file) bool {
+	return f.fs == storage.Local && !strings.HasPrefix(s.token, "file:") || f.refusals >= refusalsOfOriginal
+}
+
+func (s *session) makeUploadDir(ctx context.Context, parent string) (uploadDir, error) {
+	fs, parentPath, err := storage.Resolve(ctx, parent)
+	// No family's name starts with a dot, so this is free in the token too.
+	dir := uploadDir{fs, path.Join(parentPath, ".riffle-"+rand.Text())}
+	if err == nil {
+		err = fs.MkdirAll(dir.path)
+	}
+	if err != nil {
+		return uploadDir{}, fmt.Errorf("cannot put HFiles where the region servers read them: %w; name another place with staging=hdfs://NAMENODE/DIR", err)
+	}
+	s.made = &dir
+	return dir, nil
+}
+
+// upload makes a copy that the server may move, and returns its URI.
+func (s *session) upload(ctx context.Context, f *file) (string, error) {
+	dir, err := s.uploads()
+	if err != nil {
+		return "", err
+	}
+	src, err := f.fs.Open(f.path)
+	if err != nil {
+		return "", err
+	}
+	defer src.Close()
+	defer context.AfterFunc(ctx, func() { _ = src.Close() })()
+	target := path.Join(dir.path, rand.Text())
+	dst, err := dir.fs.Create(target)
+	if err == nil {
+		_, err = io.CopyBuffer(dst, io.LimitReader(src, f.size), make([]byte, 1<<20))
+		err = cmp.Or(context.Cause(ctx), err, dst.Close())
+	}
+	if err != nil {
+		return "", fmt.Errorf("uploading %s: %w", f.uri(), err)
+	}
+	return dir.fs.URI(target), nil
+}
+
+// close removes the copies that are left. A failure costs disk space only.
+func (s *session) close(ctx context.Context) {
+	if s.made != nil {
+		_ = s.made.fs.RemoveAll(s.made.path)
+	}
+	request := wrapperspb.String(s.token)
+	if addMessage(request, cleanupRegionField, s.host.Specifier()) == nil {
+		_ = s.call(context.WithoutCancel(ctx), cleanupTimeout, s.host, "CleanupBulkLoad", request, new(emptypb.Empty))
+	}
+}

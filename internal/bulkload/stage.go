@@ -1,0 +1,101 @@
+package bulkload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strconv"
+	"time"
+
+	"github.com/riffle-mr/riffle/internal/hbaseio"
+	"github.com/riffle-mr/riffle/internal/sidecar"
+	"github.com/riffle-mr/riffle/internal/storage"
+)
+
+// Stage implements sidecar.Stager. It takes rows in any order, leaves no file
+// if it fails, and changes nothing in HBase.
+func (s *Store) Stage(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows, dir string) error {
+	u, err := s.parseURL(raw)
+	if err != nil {
+		return err
+	}
+	if err := u.CheckLines(); err != nil {
+		return err
+	}
+	l, err := readLayout(ctx, u)
+	if err != nil {
+		return err
+	}
+	fs, dirPath, err := storage.Resolve(ctx, dir)
+	if err != nil {
+		return err
+	}
+	files := newFileSet(l, fs, dirPath, filePrefix())
+	if err := s.stage(ctx, u, rows, files); err != nil {
+		return errors.Join(err, files.discard())
+	}
+	return nil
+}
+
+// filePrefix returns a name that sorts after those of earlier splits of a file,
+// earlier reducers, or earlier runs by hand. Files are loaded in name order, and
+// the later one wins.
+func filePrefix() string {
+	partition, err := strconv.Atoi(os.Getenv("mapreduce_task_partition"))
+	if err != nil {
+		return fmt.Sprintf("rows-%016x", time.Now().UnixNano())
+	}
+	// Maps are numbered by the size of their splits, not by their order.
+	if start, err := strconv.ParseInt(os.Getenv("mapreduce_map_input_start"), 10, 64); err == nil {
+		return fmt.Sprintf("map-%012x-%05d", start, partition)
+	}
+	return fmt.Sprintf("part-%05d", partition)
+}
+
+func (s *Store) stage(ctx context.Context, u *hbaseio.URL, rows *sidecar.Rows, files *fileSet) error {
+	stager := stager{files: files, row: rowBuffer{base: u.Timestamp}}
+	defer stager.release()
+	decoder := hbaseio.NewDecoder(u)
+	var empty int64
+	for rows.Next() {
+		cells, err := decoder.Decode(rows.Line())
+		if err != nil {
+			return rows.Errorf("%w", err)
+		}
+		if len(cells) == 0 {
+			empty++
+		} else if err := stager.add(ctx, cells); err != nil {
+			return err
+		}
+	}
+	if err := rows.Err(); err != nil {
+		return err
+	}
+	if err := stager.finish(ctx); err != nil {
+		return err
+	}
+	if err := files.sync(); err != nil {
+		return err
+	}
+	s.count("Rows staged", files.rows)
+	s.count("Cells staged", totalCells(files.files))
+	s.count("HFiles staged", int64(len(files.files)))
+	s.count("Repeated cells", stager.row.repeats)
+	s.count("Rows with nothing to store", empty)
+	return nil
+}
+
+// sync makes the directory exist, and the names of its files durable.
+func (s *fileSet) sync() error {
+	if err := s.fs.MkdirAll(s.dir); err != nil {
+		return err
+	}
+	for _, family := range familiesOf(s.files) {
+		if err := s.fs.SyncDir(path.Join(s.dir, family)); err != nil {
+			return err
+		}
+	}
+	return s.fs.SyncDir(s.dir)
+}
