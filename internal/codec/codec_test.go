@@ -56,14 +56,18 @@ func forEachCodec(t *testing.T, test func(*testing.T, *Codec)) {
 
 func TestRoundTrip(t *testing.T) {
 	forEachCodec(t, func(t *testing.T, c *Codec) {
-		several := sample(1, max(c.layout.pieceSize, minTask)+1000)
+		several := sample(1, bzip2Piece+1000)
 		for _, plain := range [][]byte{nil, []byte("x"), noise(1, 70_000), make([]byte, 300_000), several} {
 			stream := compress(t, c, plain)
 			if got, err := decompress(c, stream); err != nil || !bytes.Equal(got, plain) {
 				t.Fatalf("%d bytes came back as %d: %v", len(plain), len(got), err)
 			}
-			if !bytes.Equal(c.Encode([]byte("kept"), plain), append([]byte("kept"), stream...)) {
-				t.Errorf("Encode and NewWriter differ on %d bytes", len(plain))
+			encoded, kept := bytes.CutPrefix(c.Encode([]byte("kept"), plain), []byte("kept"))
+			if bytes.Equal(encoded, stream) && kept {
+				continue
+			}
+			if got, err := decompress(c, encoded); err != nil || !bytes.Equal(got, plain) || !kept {
+				t.Errorf("%d encoded bytes came back as %d: %v", len(plain), len(got), err)
 			}
 		}
 	})
@@ -80,6 +84,22 @@ func TestDecodeAppendsWithinLimit(t *testing.T) {
 			t.Error("content past the limit was accepted")
 		}
 	})
+}
+
+func TestZstdIsOneFrame(t *testing.T) {
+	plain := sample(11, 10*zstdWindow)
+	stream := compress(t, Zstd, plain)
+	if frames := bytes.Count(stream, stream[:4]); frames != 1 {
+		t.Errorf("%d frames", frames)
+	}
+	if got, err := decompress(Zstd, stream); err != nil || !bytes.Equal(got, plain) {
+		t.Errorf("got %d bytes, %v", len(got), err)
+	}
+	w := Zstd.NewWriter(&fullDisk{len(stream) / 2})
+	_, _ = w.Write(plain)
+	if err := w.Close(); !errors.Is(err, errFull) {
+		t.Errorf("a failure in the middle gave %v", err)
+	}
 }
 
 func TestConcatenatedStreams(t *testing.T) {
@@ -135,7 +155,7 @@ func (d *fullDisk) Write(p []byte) (int, error) {
 func TestWriteErrorReachesClose(t *testing.T) {
 	forEachCodec(t, func(t *testing.T, c *Codec) {
 		plain := sample(6, 2000)
-		for _, room := range []int{0, 100, len(c.Encode(nil, plain)) - 1} {
+		for _, room := range []int{0, 100, len(compress(t, c, plain)) - 1} {
 			w := c.NewWriter(&fullDisk{room})
 			_, _ = w.Write(plain)
 			if err := w.Close(); !errors.Is(err, errFull) {

@@ -19,7 +19,8 @@ import (
 // whole and a cut anywhere is noticed. Each piece ends in a sync flush, which
 // brings it to a byte boundary where the next can be joined on.
 
-// deflateLevel gives files within a few percent of zlib's default, several times faster.
+// deflateLevel is several times faster than zlib's default, for files about a tenth
+// larger. The next level that closes the gap is as slow as zlib.
 const deflateLevel = 5
 
 const (

@@ -26,7 +26,7 @@ func filter(t *testing.T, command string, input []byte) []byte {
 // The codecs that Hadoop has in pure Java meet it in localrun/input's tests.
 func TestToolsAgree(t *testing.T) {
 	far := noise(3, 40_000)
-	mixed := slices.Concat(sample(10, zstdPiece), noise(4, 300_000), make([]byte, 100_000), far, far)
+	mixed := slices.Concat(sample(10, 5*zstdWindow), noise(4, 300_000), make([]byte, 100_000), far, far)
 	for c, commands := range map[*Codec][]string{
 		Gzip: {"gzip"},
 		Zstd: {"zstd", "zstd --long"},

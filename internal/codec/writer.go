@@ -15,6 +15,8 @@ type layout struct {
 	newChecksum func() hash.Hash32 // nil if the trailer has none
 	// appendTrailer also writes whatever stands for an empty stream.
 	appendTrailer func(dst []byte, t total) []byte
+	// newWriter, if set, writes streams in place of a Pipeline.
+	newWriter func(dst io.Writer) io.WriteCloser
 }
 
 // A total sums up the plain content of a stream.
@@ -50,10 +52,13 @@ func emptyPiece(appendPiece func(dst, plain []byte) []byte) func([]byte, total) 
 // minTask keeps small pieces from costing a goroutine each.
 const minTask = 512 << 10
 
-// NewWriter returns a writer that compresses into dst on every core. The bytes
-// written do not depend on the number of cores. Close ends the stream and leaves dst open.
+// NewWriter returns a writer that compresses into dst on every core. Close ends
+// the stream and any goroutines, and leaves dst open.
 func (c *Codec) NewWriter(dst io.Writer) io.WriteCloser {
 	l := &c.layout
+	if l.newWriter != nil {
+		return l.newWriter(dst)
+	}
 	w := &writer{layout: l, total: l.newTotal(), taskSize: max(minTask/l.pieceSize, 1) * l.pieceSize}
 	w.pipeline = NewPipeline(dst, l.appendPieces)
 	w.pipeline.write(l.header)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"syscall"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/status"
@@ -36,6 +37,10 @@ func (f *File) explain(err error) error {
 	}
 	if named, ok := err.(*fs.PathError); ok { //nolint:errorlint // Only an outermost name is redundant.
 		err = named.Err
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		// A broken connection to HDFS must not pass for a mapper that stopped reading.
+		err = errors.New(err.Error())
 	}
 	return fmt.Errorf("input %s: %w", f.Name(), err)
 }

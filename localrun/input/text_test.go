@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/riffle-mr/riffle/internal/codec"
+	"github.com/riffle-mr/riffle/internal/storage"
 )
 
 const bom = "\ufeff"
@@ -204,6 +205,20 @@ func TestFeedStops(t *testing.T) {
 			t.Errorf("%s after cancelling: %v", name, err)
 		}
 		w.Close()
+	}
+}
+
+type brokenFS struct{ storage.FS }
+
+func (brokenFS) Open(string) (storage.File, error) { return nil, syscall.EPIPE }
+
+func TestBrokenConnectionIsNotTheMappersPipe(t *testing.T) {
+	inDir(t, "in", "line\n")
+	s := plan(t, "-input in")
+	s.Files[0].FS = brokenFS{}
+	_, err := tryFeed(t, s, s.Splits[0])
+	if wantError(t, err, "/in: broken pipe"); errors.Is(err, syscall.EPIPE) {
+		t.Errorf("%v passes for a closed pipe", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/riffle-mr/riffle/internal/record"
@@ -48,8 +49,7 @@ func (w *textWriter) flush() {
 }
 
 func (w *textWriter) Close() error {
-	if w.flush(); w.err == nil {
-		w.err = w.dst.Close()
-	}
+	w.flush()
+	w.err = cmp.Or(w.err, w.dst.Close())
 	return w.err
 }
