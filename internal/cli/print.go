@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -55,7 +56,11 @@ func printWarnings(w io.Writer, warnings []string) {
 
 func printSummary(w io.Writer, results []*status.Result) {
 	for _, result := range results {
-		fmt.Fprintf(w, "Wrote %s in %v\n", result.Output, result.End.Sub(result.Start).Round(time.Millisecond))
+		done := "Wrote " + result.Output
+		if result.Output == "" {
+			done = "Ran " + cmp.Or(result.Name, "the job")
+		}
+		fmt.Fprintf(w, "%s in %v\n", done, result.End.Sub(result.Start).Round(time.Millisecond))
 		for _, c := range result.Counters {
 			fmt.Fprintf(w, "  %s: %s: %s\n", c.Group, c.Name, humanize.Comma(c.Value))
 		}

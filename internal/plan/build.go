@@ -124,7 +124,7 @@ func (b *builder) workDir(ctx context.Context, job *jobconf.Job, name string) (s
 			return "", err
 		}
 		if b.space.work = storage.Local.URI(local); home != "" {
-			b.space.work = home + "/.riffle/plan-" + rand.Text()
+			b.space.work = home + "/." + runningPrefix + rand.Text()
 			b.space.remote = append(b.space.remote, b.space.work)
 		}
 	}

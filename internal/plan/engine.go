@@ -10,6 +10,7 @@ import (
 	"github.com/riffle-mr/riffle/internal/sidecar"
 	"github.com/riffle-mr/riffle/internal/status"
 	"github.com/riffle-mr/riffle/internal/storage"
+	"github.com/riffle-mr/riffle/internal/submit"
 	"github.com/riffle-mr/riffle/localrun"
 )
 
@@ -27,6 +28,9 @@ type engine interface {
 }
 
 func newEngine(options Options) engine {
+	if options.Cluster {
+		return cluster{submit.Options{Meter: options.Meter, Overwrite: options.Overwrite, Path: options.Path}}
+	}
 	return local{localrun.Options{
 		Memory:    options.Memory,
 		Parallel:  options.Parallel,
@@ -36,6 +40,7 @@ func newEngine(options Options) engine {
 	}}
 }
 
+// local is the engine of this machine.
 type local struct{ options localrun.Options }
 
 func (l local) run(ctx context.Context, job *jobconf.Job) (*status.Result, error) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/sidecar"
+	"github.com/riffle-mr/riffle/internal/status"
 )
 
 // A Failure is an error after which some of the work need not be done again.
@@ -44,6 +45,9 @@ func (p *Plan) jobFailed(ctx context.Context, i int, err error) error {
 		if f.Kept, keepErr = p.space.keep(before.Original.Output); keepErr != nil {
 			return errors.Join(f.Err, keepErr)
 		}
+		if task, ok := errors.AsType[*status.TaskError](err); ok {
+			task.Input = strings.Replace(task.Input, shown(before.Original.Output), shown(f.Kept), 1)
+		}
 		f.advise("The output of step %d is kept in %s; remove it when you are done.", i, shown(f.Kept))
 	}
 	if command := p.resume(i, f.Kept); command != "" {
@@ -61,7 +65,7 @@ func (p *Plan) publishFailed(i int, err error) error {
 		f.Err, f.Kept = errors.Join(f.Err, keepErr), ""
 	}
 	if call, ok := errors.AsType[*sidecar.CallError](err); ok {
-		f.unknown = call.Undecided() && !publish.Description.Repeatable
+		f.unknown = call.Undecided() && !publish.repeatable()
 		if path, local := localPath(publish.Dir); local && f.Kept != "" {
 			call.Message = strings.ReplaceAll(call.Message, path, shown(f.Kept))
 			f.Err = p.inStep(i, call)
@@ -73,7 +77,7 @@ func (p *Plan) publishFailed(i int, err error) error {
 	}
 	f.advise("The job's output is kept in %s; remove it when you are done.", shown(f.Kept))
 	lead := "To publish it"
-	if f.unknown {
+	if f.unknown || publish.Description.Partial {
 		lead = "If the rows are not there, publish it"
 	}
 	if typed := publish.typed; typed.HasPassword() && typed.Get(sidecar.PasswordFileOption) == "" && typed.Get(sidecar.AskPasswordOption) != "true" {
@@ -88,12 +92,16 @@ func (p *Plan) publishFailed(i int, err error) error {
 	return f
 }
 
+func (p *Publish) repeatable() bool { return p.Description.Repeatable || p.Description.Parallel }
+
 // state says what a failed publish has left in its table.
 func (p *Publish) state(unknown bool) string {
 	switch table := p.Table.Table(); {
+	case p.Description.Partial:
+		return table + " cannot roll back, and may have some of the rows. Look before you go on."
 	case unknown:
 		return "It is unknown whether the rows were committed: " + table + " has all of them or none. Look before you go on."
-	case p.Description.Repeatable:
+	case p.repeatable():
 		return table + " may have some of the rows. Publishing them again is safe."
 	default:
 		return table + " is unchanged."

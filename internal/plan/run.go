@@ -14,9 +14,12 @@ import (
 )
 
 // Run carries the plan out. It returns the results of the jobs and publishes
-// that succeeded, in order. An error that leaves the user something to do is a
-// *Failure.
+// that succeeded, in order; a job whose output was temporary has no Output. An
+// error that leaves the user something to do is a *Failure.
 func (p *Plan) Run(ctx context.Context) ([]*status.Result, error) {
+	if err := p.space.makeWorkDir(ctx); err != nil {
+		return nil, err
+	}
 	var results []*status.Result
 	for i, step := range p.Steps {
 		if len(p.Steps) > 1 {
@@ -27,6 +30,12 @@ func (p *Plan) Run(ctx context.Context) ([]*status.Result, error) {
 			if err != nil {
 				p.unwrap(step, err)
 				return results, p.jobFailed(ctx, i, err)
+			}
+			if step.intermediate || step.Publish != nil {
+				result.Output = "" // It will be gone.
+			}
+			if result.Name == "" && len(p.Steps) > 1 {
+				result.Name = fmt.Sprintf("step %d", i+1)
 			}
 			results = append(results, result)
 		}

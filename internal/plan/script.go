@@ -82,6 +82,9 @@ func (s *script) prepare() {
 		s.line("mkdir -m 700 %s", shell.Quote(s.space.dir.Path))
 	}
 	s.line("trap clean_up EXIT\ntrap 'exit 130' HUP INT TERM")
+	if !isLocal(s.space.work) {
+		s.line("hadoop fs -D fs.permissions.umask-mode=077 -mkdir -p %s", shell.Quote(s.space.work))
+	}
 	if len(dirs) > 0 {
 		s.line("mask=$(umask)\numask 077\nmkdir -p %s", shell.Quote(distinct(dirs)...))
 		for _, file := range s.space.files {

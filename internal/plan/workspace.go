@@ -79,6 +79,18 @@ func (w *workspace) write(name string, content []byte, recipe string) (string, e
 	return file.Name(), file.Close()
 }
 
+// makeWorkDir makes the directory for jobs' outputs before Hadoop would, so that it is private.
+func (w *workspace) makeWorkDir(ctx context.Context) error {
+	if isLocal(w.work) {
+		return nil
+	}
+	fs, path, err := storage.Resolve(ctx, w.work)
+	if err != nil {
+		return err
+	}
+	return storage.MkdirPrivate(fs, path)
+}
+
 // renamed returns what the local directory is called under another prefix.
 func (w *workspace) renamed(prefix string) string {
 	parent, base := filepath.Split(w.dir.Path)

@@ -85,6 +85,7 @@ func (c Client) Call(ctx context.Context, verb string, table *URL, args []string
 			Env:     append(os.Environ(), ProgressVariable+"=1"),
 			Stdout:  stdout,
 			Stderr:  pipe,
+			Group:   true, // or Ctrl-C would reach it twice, and it would not wait for its commit
 			Started: func(p *os.Process) { release = context.AfterFunc(ctx, func() { terminate(p) }) },
 		})
 	}

@@ -72,8 +72,10 @@ type Description struct {
 	// Parallel says that several writes may share the rows among them.
 	Parallel bool `json:"parallel,omitempty"`
 	// Repeatable says that a failed publish may leave some rows behind, and
-	// that repeating it is harmless. Otherwise a publish is all or nothing.
+	// that repeating it is harmless.
 	Repeatable bool `json:"repeatable,omitempty"`
+	// Partial says that a failed publish may leave rows that repeating it would double.
+	Partial bool `json:"partial,omitempty"`
 	// HDFS says that write takes an hdfs:// directory as FILE. Main sets it.
 	HDFS bool `json:"hdfs,omitempty"`
 
