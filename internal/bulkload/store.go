@@ -27,8 +27,6 @@ const scratchPrefix = "riffle-hfiles-"
 type Store struct {
 	*hbaseio.Store
 	monitor sidecar.Monitor
-	// route, in tests, puts a proxy in front of the servers.
-	route func(address string) string
 }
 
 // NewStore returns a store that reports to monitor.
@@ -49,7 +47,7 @@ func (s *Store) parseURL(raw *sidecar.URL) (*hbaseio.URL, error) {
 	if !u.Bulk {
 		return nil, errors.New("stage and commit are the two halves of mode=bulk; for puts, use write")
 	}
-	u.Cluster.Notify, u.Cluster.Route = s.monitor.Meter.Note, s.route
+	u.Cluster.Notify = s.monitor.Meter.Note
 	return u, nil
 }
 
