@@ -11,6 +11,7 @@ import (
 	"github.com/riffle-mr/riffle/internal/record"
 	"github.com/riffle-mr/riffle/internal/sorter"
 	"github.com/riffle-mr/riffle/internal/status"
+	"github.com/riffle-mr/riffle/internal/storage"
 	"github.com/riffle-mr/riffle/localrun/builtin"
 	"github.com/riffle-mr/riffle/localrun/commit"
 	"github.com/riffle-mr/riffle/localrun/framing"
@@ -50,9 +51,8 @@ func (r *run) plan(ctx context.Context) (err error) {
 	r.result.Maps = len(r.source.Splits)
 	job.Conf.Set(jobconf.Maps, strconv.Itoa(r.result.Maps))
 	job.Conf.Set(jobconf.JobID, "job_"+r.id)
-	job.Conf.Set(jobconf.InputDir, strings.Join(job.Inputs, ","))
-	if len(job.Conf[jobconf.InputDir]) > maxEnvironmentValue {
-		delete(job.Conf, jobconf.InputDir)
+	if inputs := qualifiedInputs(ctx, job); len(inputs) < maxEnvironmentValue {
+		job.Conf.Set(jobconf.InputDir, inputs)
 	}
 
 	r.mapper, err = newStage(job, job.Mapper, r.source.Types, builtin.Mapper,
@@ -86,6 +86,19 @@ func (r *run) plan(ctx context.Context) (err error) {
 
 // maxEnvironmentValue is below what Linux allows one variable.
 const maxEnvironmentValue = 64 << 10
+
+// qualifiedInputs lists the inputs as Hadoop shows them to tasks: as URIs, with their globs.
+func qualifiedInputs(ctx context.Context, job *Job) string {
+	var uris []string
+	for _, word := range job.Inputs {
+		for _, name := range input.SplitList(word) {
+			if files, path, err := storage.ResolveIn(ctx, job.Conf.Get(jobconf.DefaultFS, ""), name); err == nil {
+				uris = append(uris, strings.ReplaceAll(files.URI(path), ",", `\,`))
+			}
+		}
+	}
+	return strings.Join(uris, ",")
+}
 
 func (r *run) planShuffle(ctx context.Context) (err error) {
 	o := shuffle.Options{

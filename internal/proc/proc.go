@@ -69,6 +69,16 @@ func (e *ExitError) Error() string {
 // Run runs c to its end. It returns the first thing that went wrong: an error
 // of Feed or Drain, the cause of ctx's end, an [*ExitError] or [ErrUnreadInput].
 func Run(ctx context.Context, c Command) error {
+	err := c.run(ctx)
+	if start, ok := errors.AsType[*os.PathError](err); ok && errors.Is(start, syscall.ENOEXEC) {
+		// Like Java and the shells, hand a script without #! to sh.
+		c.Argv, c.Path = append([]string{"sh", start.Path}, c.Argv[1:]...), "/bin/sh"
+		err = c.run(ctx)
+	}
+	return err
+}
+
+func (c *Command) run(ctx context.Context) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	cmd, err := c.prepare(ctx)

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
@@ -106,12 +105,7 @@ func (a *Attempt) start(ctx context.Context, c proc.Command) (err error) {
 			return fmt.Errorf("%w; install it, or ship it with -files", err)
 		}
 	}
-	if err = proc.Run(ctx, c); errors.Is(err, syscall.ENOEXEC) {
-		// Java hands a script without #! to the shell.
-		c.Argv, c.Path = append([]string{"sh", c.Path}, c.Argv[1:]...), "/bin/sh"
-		err = proc.Run(ctx, c)
-	}
-	return err
+	return proc.Run(ctx, c)
 }
 
 func (a *Attempt) makeDir() error {
