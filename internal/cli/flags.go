@@ -66,7 +66,7 @@ func misspeltFlag(own *pflag.FlagSet, name string) error {
 	}
 	names := flagNames(own)
 	if meant, ok := jobconf.Closest(name, append(jobconf.OptionNames(), names...)); ok && meant != name && slices.Contains(names, meant) {
-		return fmt.Errorf("unknown option -%s: did you mean -%s?", name, meant) //nolint:staticcheck // It is a question.
+		return fmt.Errorf("unknown option -%s: did you mean -%s?", name, meant)
 	}
 	return nil
 }

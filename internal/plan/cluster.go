@@ -9,6 +9,9 @@ import (
 	"github.com/riffle-mr/riffle/internal/submit"
 )
 
+// hadoopFS is Hadoop's file tool in a shell line, found where package submit finds Hadoop.
+const hadoopFS = "PATH=$PATH:${HADOOP_HOME-}/bin hadoop fs"
+
 // cluster is the engine that hands jobs to Hadoop.
 type cluster struct{ options submit.Options }
 

@@ -27,6 +27,10 @@ func (b *builder) planOutput(ctx context.Context, i int, step *Step, d *draft) e
 	if err != nil {
 		return err
 	}
+	if b.options.Overwrite && len(b.Steps) == 1 && !description.KeepStaged {
+		return fmt.Errorf("-overwrite replaces a directory, and %s is a table: its URL says what happens to the rows there (see %s --help)",
+			t.typed.Table(), sidecar.Executable(t.typed.Scheme))
+	}
 	publish := &Publish{Description: description, typed: pin(t.typed, description)}
 	step.Publish = publish
 	if publish.Dir, err = b.outputDir(ctx, i, job, description); err != nil {
@@ -80,11 +84,12 @@ func writePlainParts(job *jobconf.Job, dir string) {
 }
 
 // dropIdleShuffle makes a job with no reducer map-only: a table keeps no order,
-// and the shuffle would add a tab to one-field rows.
+// and the shuffle would add a tab to one-field rows. An order that was asked for
+// stays, since it decides which of two rows with one key is stored last.
 func (d *draft) dropIdleShuffle() {
 	switch job := d.job; {
 	case job.Reducer != "" || job.Reducers() == 0:
-	case job.Combiner == "":
+	case job.Combiner == "" && job.Conf.Get(jobconf.Comparator, "") == "" && job.Conf.Int(jobconf.MapKeyFields, 1) == 1:
 		job.Conf.Set(jobconf.Reduces, "0")
 	default:
 		job.Reducer = passThrough

@@ -33,7 +33,7 @@ func (p *Publish) call(dir string) (verb string, args []string, parts string) {
 		return "write", []string{dir}, ""
 	}
 	// The empty _SUCCESS keeps the pattern from matching nothing. Hadoop itself needs bash.
-	rows := shell.Quote("hadoop", "fs", "-cat", input.Escape(dir)+"/{part-*,_SUCCESS}")
+	rows := hadoopFS + " -cat " + shell.Quote(input.Escape(dir)+"/{part-*,_SUCCESS}")
 	if p.Trim > 0 {
 		rows += " | cut " + cut
 	}

@@ -34,7 +34,8 @@ func (p *Plan) Script(ctx context.Context) (string, error) {
 		return s.text.String(), nil
 	}
 	// The script's directory is not locked, so it must not look like an abandoned one.
-	return strings.ReplaceAll(s.text.String(), filepath.Base(p.space.dir.Path), filepath.Base(p.space.renamed(scriptPrefix))), nil
+	name := filepath.Base(p.space.dir.Path)
+	return strings.ReplaceAll(s.text.String(), name, scriptPrefix+strings.TrimPrefix(name, runningPrefix)), nil
 }
 
 func (s *Step) usesTables() bool {
@@ -74,7 +75,7 @@ func (s *script) prepare() {
 		if path, local := localPath(dir); local {
 			s.line("\t\trm -rf %s", shell.Quote(path))
 		} else {
-			s.line("\t\thadoop fs -rm -r -f -skipTrash %s >&2", shell.Quote(input.Escape(dir)))
+			s.line("\t\t%s -rm -r -f -skipTrash %s >/dev/null", hadoopFS, shell.Quote(input.Escape(dir)))
 		}
 	}
 	s.line("\tfi\n}")
@@ -83,7 +84,7 @@ func (s *script) prepare() {
 	}
 	s.line("trap clean_up EXIT\ntrap 'exit 130' HUP INT TERM")
 	if !isLocal(s.space.work) {
-		s.line("hadoop fs -D fs.permissions.umask-mode=077 -mkdir -p %s", shell.Quote(s.space.work))
+		s.line("%s -D fs.permissions.umask-mode=077 -mkdir -p %s", hadoopFS, shell.Quote(s.space.work))
 	}
 	if len(dirs) > 0 {
 		s.line("mask=$(umask)\numask 077\nmkdir -p %s", shell.Quote(distinct(dirs)...))

@@ -91,19 +91,14 @@ func (w *workspace) makeWorkDir(ctx context.Context) error {
 	return storage.MkdirPrivate(fs, path)
 }
 
-// renamed returns what the local directory is called under another prefix.
-func (w *workspace) renamed(prefix string) string {
-	parent, base := filepath.Split(w.dir.Path)
-	return parent + prefix + strings.TrimPrefix(base, runningPrefix)
-}
-
 // keep saves a job's output from Close, and returns where it now is.
 func (w *workspace) keep(uri string) (string, error) {
 	if path, ok := localPath(uri); ok && w.dir != nil && strings.HasPrefix(path, w.dir.Path+"/") {
-		kept := filepath.Join(w.renamed(keptPrefix), filepath.Base(path))
-		if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
+		parent, err := os.MkdirTemp(filepath.Dir(w.dir.Path), keptPrefix)
+		if err != nil {
 			return "", err
 		}
+		kept := filepath.Join(parent, filepath.Base(path))
 		return storage.Local.URI(kept), os.Rename(path, kept)
 	}
 	w.remote = slices.DeleteFunc(w.remote, func(dir string) bool { return dir == uri || strings.HasPrefix(uri, dir+"/") })

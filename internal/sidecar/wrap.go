@@ -75,13 +75,15 @@ func startProducer(ctx context.Context, argv []string) (*producer, error) {
 		}))
 	}()
 	p.stop = sync.OnceValue(func() error {
-		if !p.atEOF {
+		if p.atEOF {
+			released <- nil
+		} else {
 			released <- errAbandoned
-			<-exited
-			return nil
 		}
-		released <- nil
-		return <-exited
+		if err := <-exited; !errors.Is(err, errAbandoned) {
+			return err
+		}
+		return nil
 	})
 	select {
 	case <-started:
