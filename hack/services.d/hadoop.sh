@@ -6,7 +6,8 @@
 # whatever the caller's environment points at.
 tool() {
   local quick=@$state/conf/java/quick.args
-  env -i HADOOP_USER_NAME="$1" HADOOP_OPTS="$quick" HBASE_OPTS="$quick" PATH="$PATH" "$state/bin/$2" "${@:3}"
+  env -i HADOOP_USER_NAME="$1" HADOOP_OPTS="$quick @$state/conf/java/archive.args" HBASE_OPTS="$quick" \
+    PATH="$PATH" "$state/bin/$2" "${@:3}"
 }
 
 # spawn_java NAME USER JVM_OPTIONS LAUNCHER CLASS [ARGUMENT...]
@@ -75,6 +76,21 @@ yarn_wait() {
   await nodemanager web_shows resourcemanager_web /ws/v1/cluster/metrics '"activeNodes":1'
   await history listening history
   mark_ready yarn
+  install_java
+  cached "$class_archive" archive_classes
+}
+
+# archive_classes DIR runs one job, and archives the classes that its JVMs load.
+# Loading them is most of what a small job costs.
+archive_classes() {
+  local list="-XX:DumpLoadedClassList=$1/%p.list"
+  mkdir -p "$1" &&
+    env -i PATH="$PATH" HADOOP_OPTS="@$state/conf/java/quick.args $list" "$state/bin/mapred" streaming \
+      -D "yarn.app.mapreduce.am.command-opts=$list" -D "mapred.child.java.opts=$list" -D mapreduce.job.maps=1 \
+      -input "file:$state/conf/java/hosts" -output "/tmp/first-job-$$" -mapper cat -reducer cat &&
+    grep -hv '^[@#]' "$1"/*.list | cut -d' ' -f1 | sort -u >"$1/classes" &&
+    "$java_home/bin/java" -Xshare:dump -XX:SharedClassListFile="$1/classes" -XX:SharedArchiveFile="$1/classes.new" -cp "$hadoop_lib/*" &&
+    mv "$1/classes.new" "$1/classes.jsa"
 }
 
 yarn_stop() {

@@ -79,6 +79,7 @@ install_java() {
   java_home=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")}
   hadoop_lib=$(versioned hadoop maven/hadoop.xml)
   hbase_lib=$(versioned hbase maven/hbase.xml)
+  class_archive=$hadoop_lib-classes-$(cksum <"$java_home/release" | cut -d' ' -f1)
   cached "$hadoop_lib" copy_dependencies maven/hadoop.xml
 
   local name loopback tools=$state/hadoop/share/hadoop/tools/lib

@@ -29,15 +29,15 @@ lay_out() {
   done
 }
 
-# render TEMPLATE_DIR TARGET_DIR copies files, filling in @state@,
-# @user@, @host@, @java_home@, @hadoop_lib@, @hbase_lib@ and @port.NAME@.
+# render TEMPLATE_DIR TARGET_DIR copies files, filling in @host@, @port.NAME@
+# and the variables named below.
 render() {
   local file name text target
   mkdir -p "$2"
   for file in "$parts/$1"/*; do
     text=$(<"$file")
     text=${text//@host@/$HOSTNAME}
-    for name in state user java_home hadoop_lib hbase_lib; do
+    for name in state user java_home hadoop_lib hbase_lib class_archive; do
       text=${text//@$name@/"${!name-}"}
     done
     for name in "${!port[@]}"; do text=${text//@port.$name@/${port[$name]}}; done

@@ -47,8 +47,12 @@ func Unique(prefix string) string { return prefix + "_" + strings.ToLower(rand.T
 // QuickJVM returns environment variables that make the hadoop and hbase
 // commands start faster and run slower, which suits a test's small data.
 func QuickJVM() []string {
-	options := "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-	return []string{"HADOOP_OPTS=" + options, "HBASE_OPTS=" + options}
+	dir := os.Getenv("RIFFLE_TEST_JVM_ARGS")
+	if dir == "" {
+		return nil
+	}
+	quick := "@" + filepath.Join(dir, "quick.args")
+	return []string{"HADOOP_OPTS=" + quick + " @" + filepath.Join(dir, "archive.args"), "HBASE_OPTS=" + quick}
 }
 
 // Jars returns the class path of Maven artifacts, each GROUP:ARTIFACT:VERSION.

@@ -11,9 +11,10 @@
   <property><name>yarn.app.mapreduce.am.resource.mb</name><value>1024</value></property>
   <property><name>yarn.app.mapreduce.am.command-opts</name><value>-Xmx768m</value></property>
   <property><name>yarn.app.mapreduce.am.admin.user.env</name><value>LD_PRELOAD=@state@/loopback.so</value></property>
-  <property><name>yarn.app.mapreduce.am.admin-command-opts</name><value>@@state@/conf/java/common.args @@state@/conf/java/quick.args</value></property>
-  <property><name>mapreduce.admin.map.child.java.opts</name><value>@@state@/conf/java/common.args @@state@/conf/java/quick.args</value></property>
-  <property><name>mapreduce.admin.reduce.child.java.opts</name><value>@@state@/conf/java/common.args @@state@/conf/java/quick.args</value></property>
+  <!-- The class archive applies only if the jars come first. -->
+  <property><name>yarn.app.mapreduce.am.admin-command-opts</name><value>@@state@/conf/java/common.args @@state@/conf/java/quick.args @@state@/conf/java/archive.args -cp @hadoop_lib@/*:$CLASSPATH</value></property>
+  <property><name>mapreduce.admin.map.child.java.opts</name><value>@@state@/conf/java/common.args @@state@/conf/java/quick.args @@state@/conf/java/archive.args -cp @hadoop_lib@/*:$CLASSPATH</value></property>
+  <property><name>mapreduce.admin.reduce.child.java.opts</name><value>@@state@/conf/java/common.args @@state@/conf/java/quick.args @@state@/conf/java/archive.args -cp @hadoop_lib@/*:$CLASSPATH</value></property>
 
   <!-- A small job otherwise spends most of its time between polls. -->
   <property><name>yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms</name><value>100</value></property>
