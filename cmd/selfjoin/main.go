@@ -59,7 +59,7 @@ func (j *join) pairUp(t *streaming.Task, _ []byte, relatives *streaming.Values) 
 			}
 		}
 	}
-	if j.children.spilled+j.parents.spilled > 0 {
+	if j.children.file != nil || j.parents.file != nil {
 		return emitSpilled(t, &j.children, &j.parents)
 	}
 	emitPages(t, &j.children.last, &j.parents.last)

@@ -1,10 +1,11 @@
 package main
 
 import (
-	"encoding/gob"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/riffle-mr/riffle/streaming"
 )
@@ -14,35 +15,25 @@ const pageSize = 4 << 20
 
 // A page is some names laid end to end.
 type page struct {
-	Text []byte
-	Ends []uint32
+	text []byte
+	ends []uint32
 }
+
+func (p *page) reset() { p.text, p.ends = p.text[:0], p.ends[:0] }
 
 // A nameList is one side of a person's relatives. The sides arrive mixed, and
 // either may be huge, so full pages go to a temporary file.
 type nameList struct {
 	last    page
-	spilled int // pages in file
-	file    *os.File
-	encoder *gob.Encoder
+	file    *os.File // each page's ends, then its text
+	spilled []int    // the number of names on each page in file
 }
 
 // add reports whether the list must now spill.
 func (l *nameList) add(name []byte) (full bool) {
-	l.last.Text = append(l.last.Text, name...)
-	l.last.Ends = append(l.last.Ends, uint32(len(l.last.Text)))
-	return len(l.last.Text) >= pageSize
-}
-
-func (p *page) reset() { p.Text, p.Ends = p.Text[:0], p.Ends[:0] }
-
-// discard empties a list that may have spilled.
-func (l *nameList) discard() {
-	if l.file != nil {
-		_ = l.file.Close() // Nothing in it is wanted any more.
-	}
-	*l = nameList{last: l.last}
-	l.last.reset()
+	l.last.text = append(l.last.text, name...)
+	l.last.ends = append(l.last.ends, uint32(len(l.last.text)))
+	return len(l.last.text) >= pageSize
 }
 
 func (l *nameList) spill() (err error) {
@@ -50,17 +41,19 @@ func (l *nameList) spill() (err error) {
 		if l.file, err = os.CreateTemp("", "selfjoin-"); err != nil {
 			return spillError(err)
 		}
-		l.encoder = gob.NewEncoder(l.file)
 		// A file without a name goes with the process, however that ends.
 		if err := os.Remove(l.file.Name()); err != nil {
 			return spillError(err)
 		}
 	}
-	if err := l.encoder.Encode(&l.last); err != nil {
+	if err := binary.Write(l.file, binary.LittleEndian, l.last.ends); err != nil {
 		return spillError(err)
 	}
+	if _, err := l.file.Write(l.last.text); err != nil {
+		return spillError(err)
+	}
+	l.spilled = append(l.spilled, len(l.last.ends))
 	l.last.reset()
-	l.spilled++
 	return nil
 }
 
@@ -70,19 +63,31 @@ func spillError(err error) error {
 
 // eachPage calls visit with every page, in order.
 func (l *nameList) eachPage(visit func(*page) error) error {
-	if l.spilled > 0 {
-		decoder := gob.NewDecoder(io.NewSectionReader(l.file, 0, 1<<62))
-		var p page
-		for range l.spilled {
-			if err := decoder.Decode(&p); err != nil {
-				return spillError(err)
-			}
-			if err := visit(&p); err != nil {
-				return err
-			}
+	r := io.NewSectionReader(l.file, 0, 1<<62)
+	var p page
+	for _, names := range l.spilled {
+		p.ends = slices.Grow(p.ends[:0], names)[:names]
+		if err := binary.Read(r, binary.LittleEndian, p.ends); err != nil {
+			return spillError(err)
+		}
+		size := int(p.ends[names-1])
+		p.text = slices.Grow(p.text[:0], size)[:size]
+		if _, err := io.ReadFull(r, p.text); err != nil {
+			return spillError(err)
+		}
+		if err := visit(&p); err != nil {
+			return err
 		}
 	}
 	return visit(&l.last)
+}
+
+// discard drops the pages that have spilled.
+func (l *nameList) discard() {
+	if l.file != nil {
+		_ = l.file.Close() // Nothing in it is wanted any more.
+	}
+	l.file, l.spilled = nil, nil
 }
 
 // emitSpilled emits every child with every parent, and discards both lists.
@@ -100,10 +105,10 @@ func emitSpilled(t *streaming.Task, children, parents *nameList) error {
 // emitPages emits every child of one page with every parent of another.
 func emitPages(t *streaming.Task, children, parents *page) {
 	var childStart uint32
-	for _, childEnd := range children.Ends {
+	for _, childEnd := range children.ends {
 		var parentStart uint32
-		for _, parentEnd := range parents.Ends {
-			t.Emit(children.Text[childStart:childEnd], parents.Text[parentStart:parentEnd])
+		for _, parentEnd := range parents.ends {
+			t.Emit(children.text[childStart:childEnd], parents.text[parentStart:parentEnd])
 			parentStart = parentEnd
 		}
 		childStart = childEnd

@@ -38,7 +38,7 @@ func bench(ctx context.Context, o *options, names []string) error {
 	if err != nil {
 		return err
 	}
-	defer work.Remove()
+	defer func() { _ = work.Remove() }() // The next run sweeps up what is left.
 
 	var failed []string
 	for _, w := range workloads {

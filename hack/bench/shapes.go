@@ -19,8 +19,8 @@ func init() {
 			{"one-key", "One key", catToCat("one-key", 3_000_000, oneKey, 2)},
 			{"cjk", "Chinese text", catToCat("chinese", 3_000_000, chinese, 2)},
 			{"many-reducers", "200 reducers", manyReducers},
-			{"awk", "Word count in awk", wordCount("awk -f", 500_000, "count-map.awk", "count-reduce.awk")},
-			{"python", "Word count in Python", wordCount("python3", 300_000, "count_map.py", "count_reduce.py")},
+			{"awk", "Word count in awk", wordCount("echo awk -f", 500_000, "count-map.awk", "count-reduce.awk")},
+			{"python", "Word count in Python", wordCount(findPython, 300_000, "count_map.py", "count_reduce.py")},
 		},
 	})
 }
@@ -54,10 +54,13 @@ func manyReducers(e *Env) Trial {
 	return job.trial(size, 0, job.pipeline(2))
 }
 
-// wordCount runs two scripts from the scripts directory.
-func wordCount(interpreter string, fullRows int, mapper, reducer string) func(*Env) Trial {
+// findPython looks past the wrapper of a version manager, which is slow to start.
+const findPython = "python3 -c 'import sys; print(sys.executable)'"
+
+// wordCount runs two of the scripts with the interpreter that find prints.
+func wordCount(find string, fullRows int, mapper, reducer string) func(*Env) Trial {
 	return func(e *Env) Trial {
-		rows := e.Rows(fullRows)
+		rows, interpreter := e.Rows(fullRows), e.Shell(find)
 		job := streamingJob{
 			input: e.Data("sentences", rows, sentences), generic: "-files " + mapper + "," + reducer,
 			mapper: interpreter + " " + mapper, reducer: interpreter + " " + reducer,
