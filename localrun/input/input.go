@@ -11,6 +11,10 @@ import (
 	"github.com/riffle-mr/riffle/internal/record"
 )
 
+// InOrder is a property that, if true, numbers the maps in the order of the input
+// instead of largest first, so that a map-only job's parts keep the order of the lines.
+const InOrder = "riffle.input.in.order"
+
 // Options are what the engine adds to a job's own settings.
 type Options struct {
 	// Parallel is the number of maps that run at once.
@@ -73,7 +77,9 @@ func Plan(ctx context.Context, job *jobconf.Job, options Options) (*Source, erro
 	if s.Splits, err = newCutter(job, &f, s.Files, options).splits(ctx); err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(s.Splits, func(a, b Split) int { return cmp.Compare(b.Length, a.Length) })
+	if !job.Conf.Bool(InOrder, false) {
+		slices.SortStableFunc(s.Splits, func(a, b Split) int { return cmp.Compare(b.Length, a.Length) })
+	}
 	s.IgnoreKey = job.Conf.Bool(jobconf.IgnoreKey, f.class == textFormat)
 	return s, nil
 }

@@ -38,6 +38,8 @@ func TestSplits(t *testing.T) {
 		"-input large.gz":                    "large.gz:0+60M",
 		"-D mapred.map.tasks=2 -input large": "large:0+30M large:30M+30M",
 
+		"-D " + InOrder + "=true -input empty,b": "empty:0+0 b:0+10 b:10+11",
+
 		"-input b,a,empty" + combine: "b:0+121",
 		"-input large" + combine:     "large:0+20M large:20M+20M large:40M+20M",
 

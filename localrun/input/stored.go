@@ -19,7 +19,7 @@ type stored struct {
 	file   storage.File
 	size   int64 // when the job was planned
 	offset int64
-	sawCR  bool
+	sawCR  bool         // whether the line reader may have rewritten what was read
 	count  atomic.Int64 // a decompressor reads on a goroutine of its own
 }
 
