@@ -101,8 +101,8 @@ func connectFailure(ctx context.Context, err error, conf hadoopconf.Conf) error 
 	}
 	advice := "check the address, and that HADOOP_CONF_DIR holds this cluster's configuration"
 	switch err = withoutStackTrace(err); {
-	case strings.Contains(err.Error(), "SIMPLE authentication is not enabled"):
-		advice = "this HDFS needs Kerberos: set HADOOP_CONF_DIR to its configuration, and run kinit"
+	case strings.Contains(err.Error(), "unexpected sequence number"): // How the library reports a refused login.
+		advice = "if this HDFS needs Kerberos, set HADOOP_CONF_DIR to its configuration, and run kinit"
 	case strings.Contains(err.Error(), "SASL"):
 		advice = "renew your ticket with kinit, and check dfs.namenode.kerberos.principal in " + conf.Dir
 	}

@@ -58,5 +58,5 @@ func loadTickets() (tickets *credentials.CCache, err error) {
 			return tickets, nil
 		}
 	}
-	return nil, fmt.Errorf("the Kerberos ticket in %s has expired; run kinit", path)
+	return nil, fmt.Errorf("%s holds no Kerberos ticket that is still valid; run kinit", path)
 }
