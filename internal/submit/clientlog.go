@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/riffle-mr/riffle/internal/status"
 )
@@ -36,43 +37,48 @@ type clientLog struct {
 	group string
 }
 
+// lazyRegexp compiles on first use, so that `riffle run` does not pay for it.
+func lazyRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
 var (
-	logEntry   = regexp.MustCompile(`^(?:\d[\d/:T,. -]+)\[?(?:DEBUG|INFO|WARN|ERROR|FATAL)\b.*?: (.*)`)
-	stackFrame = regexp.MustCompile(`^\s+(at |\.\.\. \d+ more)`)
+	logEntry   = lazyRegexp(`^(?:\d[\d/:T,. -]+)\[?(?:DEBUG|INFO|WARN|ERROR|FATAL)\b.*?: (.*)`)
+	stackFrame = lazyRegexp(`^\s+(at |\.\.\. \d+ more)`)
 )
 
 var logRules = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	apply   func(l *clientLog, match []string)
 }{
-	{regexp.MustCompile(`^Disabling Erasure Coding for path: (.*/\.staging/job_\w+)$`), func(l *clientLog, m []string) { l.jobDir = m[1] }},
-	{regexp.MustCompile(`^number of splits:(\d+)`), func(l *clientLog, m []string) { l.maps, _ = strconv.Atoi(m[1]) }},
-	{regexp.MustCompile(`^Submitting tokens for job: (job_\w+)`), func(l *clientLog, m []string) { l.job = m[1] }},
-	{regexp.MustCompile(`^The url to track the job: (\S+)`), func(l *clientLog, m []string) { l.tracking = m[1] }},
-	{regexp.MustCompile(`^Running job: (job_\w+)`), (*clientLog).started},
-	{regexp.MustCompile(`^ map (\d+)% reduce (\d+)%`), (*clientLog).progressed},
-	{regexp.MustCompile(`^Task Id : attempt_\w+_([mr])_(\d+)_(\d+), Status : FAILED`), (*clientLog).attemptFailed},
-	{regexp.MustCompile(`^Job job_\w+ completed successfully`), func(l *clientLog, _ []string) { l.state = succeeded }},
-	{regexp.MustCompile(`^Job job_\w+ failed with state (\w+) due to: (.*)`), (*clientLog).failed},
-	{regexp.MustCompile(`^Counters: \d+`), func(l *clientLog, _ []string) { l.rest = l.counter }},
-	{regexp.MustCompile(`^Error [Ll]aunching job [^:]*: (.*)`), func(l *clientLog, m []string) { l.refusal = m[1] }},
-	{regexp.MustCompile(`^Retrying connect to server: (\S+)\. Already tried 0 `), (*clientLog).waiting},
+	{lazyRegexp(`^Disabling Erasure Coding for path: (.*/\.staging/job_\w+)$`), func(l *clientLog, m []string) { l.jobDir = m[1] }},
+	{lazyRegexp(`^number of splits:(\d+)`), func(l *clientLog, m []string) { l.maps, _ = strconv.Atoi(m[1]) }},
+	{lazyRegexp(`^Submitting tokens for job: (job_\w+)`), func(l *clientLog, m []string) { l.job = m[1] }},
+	{lazyRegexp(`^The url to track the job: (\S+)`), func(l *clientLog, m []string) { l.tracking = m[1] }},
+	{lazyRegexp(`^Running job: (job_\w+)`), (*clientLog).started},
+	{lazyRegexp(`^ map (\d+)% reduce (\d+)%`), (*clientLog).progressed},
+	{lazyRegexp(`^Task Id : attempt_\w+_([mr])_(\d+)_(\d+), Status : FAILED`), (*clientLog).attemptFailed},
+	{lazyRegexp(`^Job job_\w+ completed successfully`), func(l *clientLog, _ []string) { l.state = succeeded }},
+	{lazyRegexp(`^Job job_\w+ failed with state (\w+) due to: (.*)`), (*clientLog).failed},
+	{lazyRegexp(`^Counters: \d+`), func(l *clientLog, _ []string) { l.rest = l.counter }},
+	{lazyRegexp(`^Error [Ll]aunching job [^:]*: (.*)`), func(l *clientLog, m []string) { l.refusal = m[1] }},
+	{lazyRegexp(`^Retrying connect to server: (\S+)\. Already tried 0 `), (*clientLog).waiting},
 }
 
 func (l *clientLog) read(line string) {
-	entry := logEntry.FindStringSubmatch(line)
+	entry := logEntry().FindStringSubmatch(line)
 	switch {
 	case entry != nil:
 		l.rest = nil
 		for _, rule := range logRules {
-			if match := rule.pattern.FindStringSubmatch(entry[1]); match != nil {
+			if match := rule.pattern().FindStringSubmatch(entry[1]); match != nil {
 				rule.apply(l, match)
 			}
 		}
 	case strings.TrimSpace(line) == "" || line == "Streaming Command Failed!" || strings.HasPrefix(line, "packageJobJar: "):
 	case l.rest != nil:
 		l.rest(line)
-	case !stackFrame.MatchString(line):
+	case !stackFrame().MatchString(line):
 		l.other.add(line)
 	}
 }

@@ -7,35 +7,35 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/proc"
+	"github.com/riffle-mr/riffle/internal/shell"
 	"github.com/riffle-mr/riffle/internal/status"
 	"github.com/riffle-mr/riffle/localrun/input"
 )
 
 var (
-	failedTask     = regexp.MustCompile(`Task failed task_(\w+_([mr])_(\d+))`)
-	subprocessCode = regexp.MustCompile(`subprocess (?:failed|exited) with code (\d+)`)
-	javaPrefixes   = regexp.MustCompile(`^(Error: |Caused by: |Exception in thread "\w+" |\[[\d :.-]+\]|AttemptID:\w+ |(\w+\.)+\w*(Exception|Error): )+`)
-	badPaths       = regexp.MustCompile(`^(Input path does not exist|Input Pattern|Not a file|Output directory .* already exists)`)
+	failedTask     = lazyRegexp(`Task failed task_(\w+_([mr])_(\d+))`)
+	subprocessCode = lazyRegexp(`subprocess (?:failed|exited) with code (\d+)`)
+	javaPrefixes   = lazyRegexp(`^(Error: |Caused by: |Exception in thread "\w+" |\[[\d :.-]+\]|AttemptID:\w+ |(\w+\.)+\w*(Exception|Error): )+`)
+	badPaths       = lazyRegexp(`^(Input path does not exist|Input Pattern|Not a file|Output directory .* already exists)`)
 )
 
 // causeOf turns a line of Hadoop's diagnostics into the cause that it tells of.
 func causeOf(diagnostic string) error {
-	if match := subprocessCode.FindStringSubmatch(diagnostic); match != nil {
+	if match := subprocessCode().FindStringSubmatch(diagnostic); match != nil {
 		code, _ := strconv.Atoi(match[1])
 		return &proc.ExitError{Code: code}
 	}
-	return errors.New(strings.TrimSpace(javaPrefixes.ReplaceAllString(diagnostic, "")))
+	return errors.New(strings.TrimSpace(javaPrefixes().ReplaceAllString(diagnostic, "")))
 }
 
 // jobFailure explains a job that Hadoop has declared failed or killed.
 func (s *submission) jobFailure(ctx context.Context, log *clientLog) error {
-	if task := failedTask.FindStringSubmatch(log.reason); task != nil {
+	if task := failedTask().FindStringSubmatch(log.reason); task != nil {
 		failure := &status.TaskError{Task: taskName(task[2], task[3]), Command: s.original.Mapper}
 		if task[2] == "r" {
 			failure.Command = s.original.Reducer
@@ -60,7 +60,7 @@ func (s *submission) jobFailure(ctx context.Context, log *clientLog) error {
 // clientFailure explains a client that ended without seeing the job end.
 func (s *submission) clientFailure(log *clientLog, exit error) error {
 	message := s.unmirror(log.refusal)
-	if badPaths.MatchString(message) {
+	if badPaths().MatchString(message) {
 		return status.PathsError(errors.New(message + s.pathAdvice(message)))
 	}
 	if message == "" && len(log.other) > 0 {
@@ -80,7 +80,7 @@ func (s *submission) pathAdvice(message string) string {
 	for _, word := range s.original.Inputs {
 		for _, name := range input.SplitList(word) {
 			if _, err := os.Stat(name); err == nil && !s.site.sharesDisk() && strings.Contains(message, strings.Trim(name, "./")) {
-				return "; to upload the one on this machine, write -input " + Quote("file:"+name)
+				return "; to upload the one on this machine, write -input " + shell.Quote("file:"+name)
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
@@ -45,13 +44,13 @@ func (s *site) sharesDisk() bool {
 
 // reaches reports whether a name is on a file system that we can use without Hadoop.
 func (s *site) reaches(name string) bool {
-	if !hasScheme.MatchString(name) {
+	if !hasScheme().MatchString(name) {
 		name = s.get(jobconf.DefaultFS)
 	}
 	return name == "" || strings.HasPrefix(name, "file:") || strings.HasPrefix(name, "hdfs:")
 }
 
-var hasScheme = regexp.MustCompile(`^(file:|[A-Za-z][A-Za-z0-9+.-]*:/)`)
+var hasScheme = lazyRegexp(`^(file:|[A-Za-z][A-Za-z0-9+.-]*:/)`)
 
 // localPath returns the absolute path in a file: URI. As on Hadoop, that is not
 // percent-encoded; unlike there, it may be relative.
@@ -67,7 +66,7 @@ func localPath(name string) (string, bool) {
 // shippedPath returns the place of a shipped file that is on this machine.
 // These, and only these, Hadoop reads as true URIs.
 func shippedPath(shipped jobconf.Shipped) (string, bool) {
-	if !hasScheme.MatchString(shipped.Path) {
+	if !hasScheme().MatchString(shipped.Path) {
 		return localPath("file:" + shipped.Path)
 	}
 	if decoded, err := url.PathUnescape(shipped.Path); err == nil {
@@ -80,22 +79,4 @@ func shippedPath(shipped jobconf.Shipped) (string, bool) {
 func sibling(uri, suffix string) string {
 	dir, base := path.Split(strings.TrimRight(uri, "/"))
 	return dir + "." + base + "." + suffix
-}
-
-var globSyntax = regexp.MustCompile(`[\\*?\[\]{}]`)
-
-// EscapeGlob returns the pattern that matches only name.
-func EscapeGlob(name string) string { return globSyntax.ReplaceAllString(name, `\$0`) }
-
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-][A-Za-z0-9_@%+=:,./#-]*$`)
-
-// Quote spells words as a POSIX shell's command line.
-func Quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -20,15 +20,6 @@ const (
 	wholeJob      = "job" // the one attempt that package commit is told of
 )
 
-// CheckOutput refuses an output directory that [Run] would refuse.
-func CheckOutput(ctx context.Context, job *jobconf.Job, options Options) error {
-	site, err := findSite(job)
-	if err == nil {
-		_, _, err = site.target(ctx, options.Overwrite)
-	}
-	return err
-}
-
 // target returns the job's output and whether it exists. It has no FS if only
 // Hadoop can reach it, which is no error unless it is to be overwritten.
 func (s *site) target(ctx context.Context, overwrite bool) (target commit.Target, exists bool, err error) {
@@ -153,7 +144,7 @@ func (s *submission) abandon(ctx context.Context, log *clientLog) {
 		return
 	}
 	// A job that got to its end just as it was interrupted keeps its output.
-	if fsys, dir, err := storage.Resolve(ctx, s.output); err == nil && hasScheme.MatchString(s.output) {
+	if fsys, dir, err := storage.Resolve(ctx, s.output); err == nil && hasScheme().MatchString(s.output) {
 		if _, err := fsys.Stat(path.Join(dir, successMarker)); errors.Is(err, fs.ErrNotExist) {
 			s.remove(ctx, s.output)
 		}

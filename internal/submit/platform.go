@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/riffle-mr/riffle/internal/shell"
 )
 
 // archProperty names the nodes' processor, as GOARCH does.
@@ -55,7 +57,7 @@ func (p platform) check(program, output string) error {
 	advice := "build it for " + p.String()
 	if info, err := buildinfo.ReadFile(program); err == nil {
 		advice += fmt.Sprintf(" with: GOOS=%s GOARCH=%s CGO_ENABLED=0 go build -o %s", p.os, cmp.Or(p.arch, runtime.GOARCH),
-			Quote(output, strings.Replace(info.Path, "command-line-arguments", ".", 1)))
+			shell.Quote(output, strings.Replace(info.Path, "command-line-arguments", ".", 1)))
 	}
 	if built.os == p.os {
 		advice = fmt.Sprintf("if the nodes are %s, add -D %s=%[1]s; else %[3]s", built.arch, archProperty, advice)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
+	"github.com/riffle-mr/riffle/internal/shell"
+	"github.com/riffle-mr/riffle/localrun/input"
 )
 
 // Script returns lines for a POSIX shell that do what [Run] does, with
@@ -38,7 +40,7 @@ func Script(ctx context.Context, job *jobconf.Job, options Options) ([]string, e
 	}
 	steps = append(steps, s.launchLine())
 	if s.downloads() {
-		steps = append(steps, s.fs("-cp", EscapeGlob(s.job.Output), fresh))
+		steps = append(steps, s.fs("-cp", input.Escape(s.job.Output), fresh))
 	}
 	s.runAndCleanUp(steps, fresh)
 	if fresh != s.output {
@@ -62,10 +64,10 @@ func (s *script) fs(args ...string) string {
 			argv = append(argv, "-D", name+"="+s.job.Conf[name])
 		}
 	}
-	return Quote(append(argv, args...)...)
+	return shell.Quote(append(argv, args...)...)
 }
 
-func (s *script) exists(name string) string { return s.fs("-test", "-e", EscapeGlob(name)) }
+func (s *script) exists(name string) string { return s.fs("-test", "-e", input.Escape(name)) }
 
 // guardOutput stands in for the check that Hadoop makes of its own output.
 func (s *script) guardOutput() {
@@ -74,15 +76,15 @@ func (s *script) guardOutput() {
 		condition += " &&\n\t! " + s.exists(strings.TrimRight(s.output, "/")+"/"+successMarker)
 		complaint = " is not the output of a finished job, so it is not replaced"
 	}
-	s.add("if "+condition+"; then", "\t"+Quote("printf", `%s\n`, s.output+complaint)+" >&2", "\texit 5", "fi")
+	s.add("if "+condition+"; then", "\t"+shell.Quote("printf", `%s\n`, s.output+complaint)+" >&2", "\texit 5", "fi")
 }
 
 func (s *script) preparations(ctx context.Context) (steps []string, err error) {
 	if len(s.links) > 0 {
-		steps = append(steps, Quote("mkdir", "-m", "700", s.linkDir))
+		steps = append(steps, shell.Quote("mkdir", "-m", "700", s.linkDir))
 	}
 	for _, link := range s.links {
-		steps = append(steps, Quote("ln", "-s", link.target, link.path))
+		steps = append(steps, shell.Quote("ln", "-s", link.target, link.path))
 	}
 	if s.staging == "" {
 		return steps, nil
@@ -101,7 +103,7 @@ func (s *script) preparations(ctx context.Context) (steps []string, err error) {
 	}
 	steps = append(steps, s.fs(mkdir...))
 	for _, dir := range dirs {
-		steps = append(steps, s.fs(slices.Concat([]string{"-cp", "-f"}, sources[dir], []string{EscapeGlob(s.staging + mirror + dir)})...))
+		steps = append(steps, s.fs(slices.Concat([]string{"-cp", "-f"}, sources[dir], []string{input.Escape(s.staging + mirror + dir)})...))
 	}
 	return steps, nil
 }
@@ -112,7 +114,7 @@ func (s *script) preparations(ctx context.Context) (steps []string, err error) {
 func (s *script) sources(ctx context.Context) (map[string][]string, error) {
 	sources := map[string][]string{}
 	for _, pattern := range s.uploads {
-		if dir := path.Dir(pattern); !globSyntax.MatchString(dir) {
+		if dir := path.Dir(pattern); input.Escape(dir) == dir {
 			sources[dir] = append(sources[dir], "file:"+pattern)
 			continue
 		}
@@ -122,7 +124,7 @@ func (s *script) sources(ctx context.Context) (map[string][]string, error) {
 		}
 		for _, file := range files {
 			dir := path.Dir(file.Path)
-			sources[dir] = append(sources[dir], "file:"+EscapeGlob(file.Path))
+			sources[dir] = append(sources[dir], "file:"+input.Escape(file.Path))
 		}
 	}
 	return sources, nil
@@ -130,13 +132,13 @@ func (s *script) sources(ctx context.Context) (map[string][]string, error) {
 
 // launchLine spells the job with each option on a line of its own.
 func (s *script) launchLine() string {
-	text := Quote(s.site.streaming()...)
+	text := shell.Quote(s.site.streaming()...)
 	for args := s.job.Args(); len(args) > 0; {
 		n := 1
 		if jobconf.TakesValue(args[0]) {
 			n = min(2, len(args))
 		}
-		text, args = text+" \\\n\t"+Quote(args[:n]...), args[n:]
+		text, args = text+" \\\n\t"+shell.Quote(args[:n]...), args[n:]
 	}
 	return text
 }
@@ -149,7 +151,7 @@ func (s *script) runAndCleanUp(steps []string, fresh string) {
 	}
 	s.add("status=0", strings.Join(steps, " &&\n")+" || status=$?")
 	if len(s.links) > 0 {
-		s.add(Quote("rm", "-rf", s.linkDir))
+		s.add(shell.Quote("rm", "-rf", s.linkDir))
 	}
 	if s.staging != "" {
 		s.add(s.removal(s.staging))
@@ -161,15 +163,15 @@ func (s *script) runAndCleanUp(steps []string, fresh string) {
 }
 
 func (s *script) removal(name string) string {
-	return s.fs("-rm", "-r", "-f", "-skipTrash", EscapeGlob(name)) + " >/dev/null"
+	return s.fs("-rm", "-r", "-f", "-skipTrash", input.Escape(name)) + " >/dev/null"
 }
 
 func (s *script) moveIntoPlace(fresh string) {
 	old := sibling(s.output, s.id+"-old")
 	if s.options.Overwrite {
-		s.add("if "+s.exists(s.output)+"; then", "\t"+s.fs("-mv", EscapeGlob(s.output), old), "fi")
+		s.add("if "+s.exists(s.output)+"; then", "\t"+s.fs("-mv", input.Escape(s.output), old), "fi")
 	}
-	s.add(s.fs("-mv", EscapeGlob(fresh), s.output))
+	s.add(s.fs("-mv", input.Escape(fresh), s.output))
 	if s.options.Overwrite {
 		s.add(s.removal(old))
 	}

@@ -4,7 +4,6 @@ import (
 	"debug/buildinfo"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,8 +74,8 @@ func (s *site) checkShipped(name string) error {
 }
 
 var (
-	systemDirs   = regexp.MustCompile(`^/(s?bin|usr/(s?bin|lib|libexec)|opt/homebrew|nix/store)/`)
-	interpreters = regexp.MustCompile(`^((ba|da|z|k)?sh|[gmn]?awk|python|pypy|perl|ruby|node|php|lua|java|Rscript|env)[0-9.]*$`)
+	systemDirs   = lazyRegexp(`^/(s?bin|usr/(s?bin|lib|libexec)|opt/homebrew|nix/store)/`)
+	interpreters = lazyRegexp(`^((ba|da|z|k)?sh|[gmn]?awk|python|pypy|perl|ruby|node|php|lua|java|Rscript|env)[0-9.]*$`)
 )
 
 // belongsToSystem reports whether a program is of no use without the rest of
@@ -85,15 +84,15 @@ func belongsToSystem(program string) bool {
 	if _, err := buildinfo.ReadFile(program); err == nil {
 		return false
 	}
-	return systemDirs.MatchString(program) || interpreters.MatchString(filepath.Base(program))
+	return systemDirs().MatchString(program) || interpreters().MatchString(filepath.Base(program))
 }
 
-var unspellable = regexp.MustCompile(`[^A-Za-z0-9_+./=@~-]`)
+var unspellable = lazyRegexp(`[^A-Za-z0-9_+./=@~-]`)
 
 // add ships a program and returns its name in the task's directory. That ends
 // as the file's name does, since a program may take its role from there.
 func add(job *jobconf.Job, program string) string {
-	base := unspellable.ReplaceAllString(filepath.Base(program), "_")
+	base := unspellable().ReplaceAllString(filepath.Base(program), "_")
 	for n, name := 2, base; ; n, name = n+1, strconv.Itoa(n)+"-"+base {
 		file := jobconf.Shipped{Path: program, Name: name}
 		if !job.Ships(name) {
@@ -111,9 +110,9 @@ type link struct{ path, target string }
 
 func (s *submission) linkAwkward(list []jobconf.Shipped) {
 	for i, shipped := range list {
-		if target, local := shippedPath(shipped); local && unspellable.MatchString(target) {
+		if target, local := shippedPath(shipped); local && unspellable().MatchString(target) {
 			// The ending tells Hadoop how to unpack an archive.
-			base := unspellable.ReplaceAllString(filepath.Base(target), "_")
+			base := unspellable().ReplaceAllString(filepath.Base(target), "_")
 			list[i].Path = filepath.Join(s.linkDir, fmt.Sprintf("%d-%s", len(s.links), base))
 			s.links = append(s.links, link{list[i].Path, target})
 		}

@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
@@ -58,8 +60,20 @@ func Run(ctx context.Context, job *jobconf.Job, options Options) (*status.Result
 		End:      time.Now(),
 		Maps:     log.maps,
 		Reducers: job.Reducers(),
-		Counters: log.counters,
+		Counters: slices.DeleteFunc(log.counters, isBookkeeping),
 	}, nil
+}
+
+// isBookkeeping tells the fifty counters that Hadoop keeps about itself from
+// those about the data, which both engines report.
+func isBookkeeping(counter status.Counter) bool {
+	switch counter.Group {
+	case "File System Counters", "Job Counters", "Shuffle Errors", "File Input Format Counters", "File Output Format Counters":
+		return true
+	case status.FrameworkGroup:
+		return !strings.Contains(counter.Name, "put records") && counter.Name != "Reduce input groups"
+	}
+	return false
 }
 
 // launch runs Hadoop's client to the end of the job.

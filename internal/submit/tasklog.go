@@ -3,7 +3,6 @@ package submit
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -78,9 +77,9 @@ type masterLog struct {
 }
 
 var (
-	assignment    = regexp.MustCompile(`Assigned container (container_\w+) to (attempt_\w+)`)
-	diagnosis     = regexp.MustCompile(`Diagnostics report from (attempt_\w+): (.+)`)
-	attemptFailed = regexp.MustCompile(`(attempt_\w+) (?:TaskAttempt [Tt]ransitioned|transitioned) from (?:state )?(\w+) to FAIL`)
+	assignment    = lazyRegexp(`Assigned container (container_\w+) to (attempt_\w+)`)
+	diagnosis     = lazyRegexp(`Diagnostics report from (attempt_\w+): (.+)`)
+	attemptFailed = lazyRegexp(`(attempt_\w+) (?:TaskAttempt [Tt]ransitioned|transitioned) from (?:state )?(\w+) to FAIL`)
 )
 
 func (m *masterLog) read(line string) {
@@ -91,13 +90,13 @@ func (m *masterLog) read(line string) {
 	if m.containers == nil {
 		m.containers, m.diagnostics = map[string]string{}, map[string]string{}
 	}
-	if match := assignment.FindStringSubmatch(line); match != nil {
+	if match := assignment().FindStringSubmatch(line); match != nil {
 		m.containers[match[2]] = match[1]
 	}
-	if match := diagnosis.FindStringSubmatch(line); match != nil && m.diagnostics[match[1]] == "" {
+	if match := diagnosis().FindStringSubmatch(line); match != nil && m.diagnostics[match[1]] == "" {
 		m.diagnostics[match[1]] = match[2]
 	}
-	if match := attemptFailed.FindStringSubmatch(line); match != nil && !strings.HasPrefix(match[2], "FAIL") {
+	if match := attemptFailed().FindStringSubmatch(line); match != nil && !strings.HasPrefix(match[2], "FAIL") {
 		m.failures++
 		m.last = match[1]
 	}
@@ -119,9 +118,9 @@ type containerLog struct {
 }
 
 var (
-	split = regexp.MustCompile(`Processing split: (.*):\d+\+\d+$`)
+	split = lazyRegexp(`Processing split: (.*):\d+\+\d+$`)
 	// The task's JVM shares its standard error.
-	jvmNoise = regexp.MustCompile(`^(log4j:WARN |SLF4J: |WARNING: (An illegal|Illegal|Please consider|Use --illegal|All illegal)|Picked up \w+_OPTIONS)`)
+	jvmNoise = lazyRegexp(`^(log4j:WARN |SLF4J: |WARNING: (An illegal|Illegal|Please consider|Use --illegal|All illegal)|Picked up \w+_OPTIONS)`)
 )
 
 func (c *containerLog) read(line string) {
@@ -134,14 +133,14 @@ func (c *containerLog) read(line string) {
 	case strings.HasPrefix(line, "End of LogType:"+c.file):
 		c.inside, c.closed = false, c.closed || c.file == "stderr"
 	case c.file == "stderr":
-		if line != "" && !jvmNoise.MatchString(line) {
+		if line != "" && !jvmNoise().MatchString(line) {
 			c.stderr.add(line)
 		}
-	case split.MatchString(line):
-		c.input = split.FindStringSubmatch(line)[1]
+	case split().MatchString(line):
+		c.input = split().FindStringSubmatch(line)[1]
 	// The program's status says more than the broken pipe that Hadoop may have
 	// met first, and so does the reason why it did not start.
-	case subprocessCode.MatchString(line) || strings.Contains(line, "Cannot run program"):
+	case subprocessCode().MatchString(line) || strings.Contains(line, "Cannot run program"):
 		c.cause = causeOf(line)
 	}
 }

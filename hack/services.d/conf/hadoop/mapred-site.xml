@@ -16,6 +16,10 @@
   <property><name>mapreduce.admin.map.child.java.opts</name><value>@@state@/conf/java/common.args @@state@/conf/java/quick.args @@state@/conf/java/archive.args -cp @hadoop_lib@/*:$CLASSPATH</value></property>
   <property><name>mapreduce.admin.reduce.child.java.opts</name><value>@@state@/conf/java/common.args @@state@/conf/java/quick.args @@state@/conf/java/archive.args -cp @hadoop_lib@/*:$CLASSPATH</value></property>
 
+  <!-- On one busy node a second attempt only slows the first. -->
+  <property><name>mapreduce.map.speculative</name><value>false</value></property>
+  <property><name>mapreduce.reduce.speculative</name><value>false</value></property>
+
   <!-- A small job otherwise spends most of its time between polls. -->
   <property><name>yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms</name><value>100</value></property>
   <property><name>mapreduce.client.completion.pollinterval</name><value>200</value></property>

@@ -1,0 +1,3 @@
+// Package cluster tests the jobs and `riffle submit` on a real YARN cluster.
+// The tests need the build tag services.
+package cluster
