@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"math"
@@ -42,7 +43,7 @@ func chart(sections []section) string {
 		}
 	}
 	label(&grid, 12, 24, `font-size="15" font-weight="bold"`, "Riffle's speed as a multiple of each peer's")
-	label(&grid, 12, 42, `fill="#57606a"`, "Logarithmic scale. A black mark is the target; an orange bar misses it.")
+	label(&grid, 12, 42, `fill="#57606a"`, "Logarithmic scale. A black mark is the target; an orange bar misses it, or loses.")
 	for _, ratio := range []float64{1, 2, 5, 10, 20, 50, 100} {
 		fmt.Fprintf(&grid, `<path d="M%.1f %dV%d" stroke="#d8dee4"/>`+"\n", chartX(ratio), barsTop, y-rowHeight/2)
 		label(&grid, chartX(ratio), barsTop-6, `text-anchor="middle" fill="#57606a"`, fmt.Sprintf("%g×", ratio))
@@ -55,7 +56,7 @@ func chart(sections []section) string {
 
 func bar(w *strings.Builder, y int, peer figure, ratio float64) {
 	colour := "#2f6fb3"
-	if ratio < peer.Need {
+	if ratio < cmp.Or(peer.Need, 1) {
 		colour = "#d9822b"
 	}
 	left, right := chartX(min(ratio, 1)), chartX(max(ratio, 1))

@@ -23,7 +23,7 @@ func init() {
 	register(Area{
 		Name: "hadoop", Title: "Hadoop's storage, codecs and formats",
 		Note: "`riffle run` and Hadoop get the same command line. " + hadoopNote +
-			" For small files the buffer is 1 MiB, which is faster there. " +
+			" For small files the buffer is 1 MiB, since every map allocates it. " +
 			"That Hadoop has no zstd or LZO, so their peer is the codec's own tool around GNU sort.",
 		Workloads: []Workload{
 			{"gzip", "gzip in and out", compressed("gzip", 2_000_000, 5)},

@@ -21,7 +21,7 @@ const pageMethod = `
 - Data is generated from a fixed seed, and is in the page cache. Every run starts in an empty directory on the same disk.
 - Contenders take turns, and each figure is a median. A slow peer is repeated less often: the tables give the number of runs. Of a peer's settings, the fastest is shown.
 - Each contender's output is compared with Riffle's: the same lines and, for a sort, the same order of keys. A difference fails the workload.
-- Time is wall-clock time, with the start of a shell. CPU is the user and system time of the command and its children. Memory is the peak resident size of its largest process; below about 20 MiB it is the harness's own.
+- Time is wall-clock time, with the start of a shell. CPU is the user and system time of the command and its children. Memory is the peak resident size of its largest process; a figure of a few MiB may be the harness's own.
 - A server's share is the machine's CPU time outside the command, as a part of all CPU time during the run.
 
 ~~~sh

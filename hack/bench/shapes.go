@@ -9,8 +9,8 @@ import (
 func init() {
 	register(Area{
 		Name: "shapes", Title: "Other shapes of data and job",
-		Note: "Inputs that the engine was not tuned on, beside the same `sort` pipeline. " +
-			"With awk and Python tasks, most of the time is the script's own.",
+		Note: "Unusual inputs and tasks, beside the same `sort` pipeline. " +
+			"The awk and Python jobs run the same scripts on both sides.",
 		Workloads: []Workload{
 			{"riffle-sort", "`riffle sort` on 100-byte records", sortCommand("records", records(100), "", 1)},
 			{"riffle-sort-numeric", "`riffle sort -k2,2nr`", sortCommand("scores", scores, `-t $'\t' -k2,2nr`, 2)},
