@@ -60,7 +60,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		}
 	}
 
-	quorum := strings.Replace(table.URL("columns=f:a"), "//", "//"+closed.Addr().String()+",", 1)
+	quorum := strings.Replace(table.URL("columns=f:a"), "//", "//"+closed.Addr().String()+","+silent.Addr().String()+",", 1)
 	expectText(t, read(t, quorum), "")
 }
 

@@ -31,9 +31,11 @@ const (
 	// recoveryPatience bounds the wait for a region that was served before. It
 	// outlasts ZooKeeper's session timeout and the replay of a dead server's log.
 	recoveryPatience = 10 * time.Minute
-	// callTimeout bounds one scan or put call. Servers answer a slow scan with
-	// a heartbeat well within it.
-	callTimeout = 90 * time.Second
+	// putTimeout bounds one batch of puts.
+	putTimeout = 90 * time.Second
+	// scanTimeout bounds one reply of a scan. A server sends a heartbeat after
+	// half its own time limit, which sites often raise to ten minutes.
+	scanTimeout = 6 * time.Minute
 )
 
 // A Config locates a cluster.

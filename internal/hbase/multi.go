@@ -57,7 +57,7 @@ func (c *Client) multi(ctx context.Context, to Region, b *batch, mutations []mut
 	actions := &pb.RegionAction{Region: to.Specifier()}
 	actions.ProtoReflect().SetUnknown(encodeActions(b, mutations))
 	var response emptypb.Empty
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, putTimeout)
 	defer cancel()
 	err := c.callRegion(ctx, to, &call{
 		method:       "Multi",

@@ -39,7 +39,7 @@ func (s *regionScanner) next(ctx context.Context) (scanReply, error) {
 		request.ScannerId, request.NextCallSeq = s.id, new(s.sequence)
 		s.sequence++
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
 	var response pb.ScanResponse
 	rpc := &call{method: "Scan", request: request, response: &response}

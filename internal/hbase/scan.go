@@ -81,10 +81,12 @@ func (t *Table) Scan(ctx context.Context, scan Scan) *Scanner {
 
 // Next advances to the next cell. It returns false at the end or on an error.
 func (s *Scanner) Next() bool {
-	for open := true; len(s.block) == 0; {
-		if s.block, open = <-s.blocks; !open {
+	for len(s.block) == 0 {
+		block, open := <-s.blocks
+		if !open {
 			return false
 		}
+		s.block = block
 	}
 	s.block, _ = cutCell(s.block, &s.cell) // the fetcher has checked it
 	return true

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math/rand/v2"
 	"net"
 	"path"
 	"strconv"
@@ -27,42 +28,56 @@ const (
 	metaServer role = "meta-region-server"
 )
 
-// zookeeperTimeout leaves time to try another member of the quorum when one
-// accepts the connection and then stays silent.
-const zookeeperTimeout = 4 * time.Second
+// memberDelay is how long a member of the quorum has before the next is asked too.
+const memberDelay = 500 * time.Millisecond
 
 // protobufMagic precedes the messages that HBase stores in znodes and cells.
 const protobufMagic = "PBUF"
 
-// locateRole asks ZooKeeper which server has a role.
+// locateRole asks ZooKeeper which server has a role. The library would give up
+// on a whole quorum for one name that does not resolve, and wait long for one
+// silent member, so each is asked on its own.
 func locateRole(ctx context.Context, config Config, of role) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, zookeeperTimeout)
+	ctx, cancel := context.WithTimeout(ctx, contactPatience)
 	defer cancel()
 	type answer struct {
 		address string
 		err     error
 	}
-	// The library takes no context, and may sit in a connection attempt.
-	answered := make(chan answer, 1)
-	go func() {
-		address, err := readRole(ctx, config, of)
-		answered <- answer{address, err}
-	}()
-	select {
-	case a := <-answered:
-		return a.address, a.err
-	case <-ctx.Done():
-		return "", unreachable(config, errors.New("no answer"))
+	answers := make(chan answer, len(config.Quorum))
+	for turn, i := range rand.Perm(len(config.Quorum)) {
+		timer := time.AfterFunc(time.Duration(turn)*memberDelay, func() {
+			address, err := readRole(ctx, config, config.Quorum[i], of)
+			answers <- answer{address, err}
+		})
+		defer timer.Stop()
 	}
+	failure := unreachable(config, errors.New("no answer"))
+	for range config.Quorum {
+		select {
+		case a := <-answers:
+			if !errors.Is(a.err, errUnreachable) {
+				return a.address, a.err
+			}
+			if ctx.Err() == nil {
+				failure = a.err
+			}
+		case <-ctx.Done():
+			return "", failure
+		}
+	}
+	return "", failure
 }
+
+var errUnreachable = errors.New("cannot reach ZooKeeper")
 
 func unreachable(config Config, cause error) error {
-	return transientf("cannot reach ZooKeeper at %s: %w; check the host and port, and that it is running",
-		strings.Join(config.Quorum, ","), cause)
+	return transientf("%w at %s: %w; check the host and port, and that it is running",
+		errUnreachable, strings.Join(config.Quorum, ","), cause)
 }
 
-func readRole(ctx context.Context, config Config, of role) (string, error) {
-	conn, _, err := zk.Connect(resolvable(ctx, config.Quorum), zookeeperTimeout, zk.WithLogger(log.New(io.Discard, "", 0)))
+func readRole(ctx context.Context, config Config, member string, of role) (string, error) {
+	conn, _, err := zk.Connect([]string{member}, contactPatience, zk.WithLogger(log.New(io.Discard, "", 0)))
 	if err != nil {
 		return "", unreachable(config, err)
 	}
@@ -85,23 +100,6 @@ func readRole(ctx context.Context, config Config, of role) (string, error) {
 		return "", fmt.Errorf("znode %s: %w", znode, err)
 	}
 	return address, nil
-}
-
-// resolvable drops the members of a quorum whose names do not resolve, since
-// the library refuses the whole list for one of them. If that leaves none it
-// keeps all, for the library to report.
-func resolvable(ctx context.Context, quorum []string) []string {
-	var known []string
-	for _, member := range quorum {
-		host, _, _ := net.SplitHostPort(member)
-		if _, err := net.DefaultResolver.LookupHost(ctx, host); err == nil {
-			known = append(known, member)
-		}
-	}
-	if known == nil {
-		return quorum
-	}
-	return known
 }
 
 // missingZnode tells a cluster that is down from a wrong parent znode.
