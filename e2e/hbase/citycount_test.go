@@ -3,9 +3,11 @@
 package hbase
 
 import (
+	"slices"
 	"testing"
 
 	hbasepeer "github.com/riffle-mr/riffle/hack/peers/hbase"
+	"github.com/riffle-mr/riffle/internal/testenv"
 )
 
 func newMembers(t *testing.T) *hbasepeer.Table {
@@ -55,4 +57,17 @@ func TestFailedJobWritesNothing(t *testing.T) {
 		riffle run -files failing -input "$1" -output "$2" -mapper city-count-mapper -reducer failing`,
 		members.URL("columns=address:city"), result.URL("columns=content:count")).fails("7")
 	expectRows(t, result, "")
+}
+
+func TestJobCopiesATable(t *testing.T) {
+	t.Parallel()
+	members, copied := newMembers(t), hbasepeer.Unused(t, testenv.HBase(t), "io")
+	members.Put(cell{Row: "\xef\xbb\xbf\x00\t\n", Column: "info:\r", Timestamp: 5, Value: ""})
+	const copyJob = `riffle run -input "$1" -output "$2" -mapper cat`
+	job(t, copyJob, members.URL("format=cells&start=a&stop=a"), copied.URL("format=cells&columns=info,address&create=true")).succeeds()
+	expectRows(t, copied, "")
+	job(t, copyJob, members.URL("format=cells"), copied.URL("format=cells")).succeeds()
+	if got, want := copied.Dump(), members.Dump(); !slices.Equal(got, want) {
+		t.Errorf("got %#v, want %#v", got, want)
+	}
 }

@@ -68,6 +68,7 @@ func TestCreate(t *testing.T) {
 	url := table.URL("columns=f:a&create=true&regions=4")
 	script(t, `hbase-io describe "$1" write`, url).succeeds()
 	write(t, url, "a\t1\t2\n").fails("expected 2 tab-separated fields")
+	write(t, table.URL("format=cells&create=true"), "").succeeds()
 	if table.Exists() {
 		t.Fatal("the table was created before there was anything to write")
 	}

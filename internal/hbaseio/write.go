@@ -25,7 +25,8 @@ func (s *Store) Write(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows)
 	}
 	// This also refuses a table that cannot be written, before any row is read.
 	regions, err := u.regions(ctx)
-	if u.Create && errors.Is(err, hbase.ErrNoTable) {
+	missing := u.Create && errors.Is(err, hbase.ErrNoTable)
+	if missing {
 		regions, err = []hbase.Region{{}}, nil
 	}
 	if err != nil {
@@ -40,6 +41,11 @@ func (s *Store) Write(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows)
 	}
 	if err := rows.Err(); err != nil {
 		return err
+	}
+	if missing && lines.count == 0 && len(u.Columns) == 0 {
+		// Failing would fail a job of which only this part is empty.
+		s.monitor.Meter.Note(fmt.Sprintf("there are no cells to take families from, so table %s was not created", u.Table))
+		return nil
 	}
 
 	table, err := u.Prepare(ctx, lines.families, lines.keys.Splits(u.Regions))
