@@ -11,6 +11,7 @@ import (
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/sidecar"
+	"github.com/riffle-mr/riffle/localrun/input"
 )
 
 // planOutput points the job at a temporary directory, and plans its publishing.
@@ -43,6 +44,10 @@ func (b *builder) planOutput(ctx context.Context, i int, step *Step, d *draft) e
 	}
 	publish.Table = t.here(publish.typed)
 	writePlainParts(job, publish.Dir)
+	if !b.options.Cluster {
+		// Parts are published by number, and of two rows with one key the later must win.
+		job.Conf.Set(input.InOrder, "true")
+	}
 	d.dropIdleShuffle()
 	if err := d.demandText(d.lastStage().framing); err != nil {
 		return err
