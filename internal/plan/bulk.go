@@ -142,6 +142,11 @@ func alignWithRanges(ctx context.Context, s *stagedStep) error {
 	}
 	job.Partitioner = jobconf.TotalOrderPartitioner
 	job.Conf.Set(jobconf.PartitionFile, cutsFile)
+	if s.Options.Cluster {
+		// Hadoop 3 looks for a bare name on the default file system. Each task
+		// expands this to its own working directory.
+		job.Conf.Set(jobconf.PartitionFile, "file:${user.dir}/"+cutsFile)
+	}
 	s.Ship(cutsFile, file.Bytes())
 	return nil
 }
