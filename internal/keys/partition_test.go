@@ -84,7 +84,9 @@ func TestRanges(t *testing.T) {
 		keys[i] = randomKey(r, "\x00")
 	}
 	cuts := slices.CompactFunc(slices.SortedFunc(slices.Values(keys[:100]), bytes.Compare), bytes.Equal)
-	partition, err := NewPartitioner(t.Context(), rangeJob(t, len(cuts)+1, cuts), record.Text)
+	job := rangeJob(t, len(cuts)+1, cuts)
+	job.Conf.Set(jobconf.PartitionFile, "file:${user.dir}/"+defaultCutsFile)
+	partition, err := NewPartitioner(t.Context(), job, record.Text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/record"
@@ -20,6 +21,8 @@ const defaultCutsFile = "_partition.lst"
 // whatever the job's comparator is.
 func newRangePartitioner(ctx context.Context, job *jobconf.Job, keyType record.Type) (func([]byte) int, error) {
 	name, defaultFS := job.Conf.Get(jobconf.PartitionFile, defaultCutsFile), job.Conf.Get(jobconf.DefaultFS, "")
+	// On YARN this is the only spelling that reaches a shipped file.
+	name = strings.TrimPrefix(name, "file:${user.dir}/")
 	if i := slices.IndexFunc(job.Files, func(s jobconf.Shipped) bool { return s.Name == name }); i >= 0 {
 		name, defaultFS = job.Files[i].Path, ""
 	} else if name == defaultCutsFile {
