@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 
 	"github.com/riffle-mr/riffle/hfile"
@@ -21,6 +22,9 @@ type fileSet struct {
 	dir    string
 	prefix string // of the files' names; it sets them apart from those of other tasks
 	tags   bool
+	// temporary files are loaded and deleted at once, so waiting for a local
+	// disk to take them would be the slowest part of the load, and for nothing.
+	temporary bool
 
 	maxFileSize int64
 	region      hbase.Region
@@ -82,7 +86,12 @@ func (s *fileSet) create(family string) error {
 	if err := s.fs.MkdirAll(path.Dir(f.path)); err != nil {
 		return err
 	}
-	if f.out, err = s.fs.Create(f.path); err != nil {
+	if s.temporary && s.fs == storage.Local {
+		f.out, err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	} else {
+		f.out, err = s.fs.Create(f.path)
+	}
+	if err != nil {
 		return err
 	}
 	s.files, s.open = append(s.files, f.file), append(s.open, f)

@@ -62,7 +62,7 @@ func (l *loader) rewrite(ctx context.Context, to layout, files []*file, write tr
 	}
 	l.sets++
 	set := newFileSet(to, storage.Local, l.scratch.Path, fmt.Sprintf("rewritten-%06d", l.sets))
-	set.tags = slices.ContainsFunc(files, func(f *file) bool { return f.tags })
+	set.temporary, set.tags = true, slices.ContainsFunc(files, func(f *file) bool { return f.tags })
 	if err := write(ctx, files, set); err != nil {
 		_ = set.discard() // The directory goes when the loader is released.
 		return nil, fmt.Errorf("fitting %s to the table's regions: %w", files[0].uri(), err)

@@ -12,11 +12,16 @@ import (
 	"github.com/riffle-mr/riffle/internal/hbaseio"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 	"github.com/riffle-mr/riffle/internal/storage"
+	"github.com/riffle-mr/riffle/streaming"
 )
 
 // Stage implements sidecar.Stager. It takes rows in any order, leaves no file
 // if it fails, and changes nothing in HBase.
 func (s *Store) Stage(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows, dir string) error {
+	return s.stageIn(ctx, raw, rows, dir, streaming.UnderEngine() && raw.Get("hfiles") == "")
+}
+
+func (s *Store) stageIn(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows, dir string, temporary bool) error {
 	u, err := s.parseURL(raw)
 	if err != nil {
 		return err
@@ -33,6 +38,7 @@ func (s *Store) Stage(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows,
 		return err
 	}
 	files := newFileSet(l, fs, dirPath, filePrefix())
+	files.temporary = temporary
 	if err := s.stage(ctx, u, rows, files); err != nil {
 		return errors.Join(err, files.discard())
 	}
@@ -89,7 +95,7 @@ func (s *Store) stage(ctx context.Context, u *hbaseio.URL, rows *sidecar.Rows, f
 
 // sync makes the directory exist, and the names of its files durable.
 func (s *fileSet) sync() error {
-	if err := s.fs.MkdirAll(s.dir); err != nil {
+	if err := s.fs.MkdirAll(s.dir); err != nil || s.temporary {
 		return err
 	}
 	for _, family := range familiesOf(s.files) {

@@ -86,7 +86,7 @@ func (s *Store) Write(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows)
 	}
 	defer temporary.Remove()
 	dir := filepath.Join(temporary.Path, "staged")
-	if err := s.Stage(ctx, raw, rows, dir); err != nil {
+	if err := s.stageIn(ctx, raw, rows, dir, true); err != nil {
 		return err
 	}
 	if err = s.Commit(ctx, raw, dir); err == nil {

@@ -30,7 +30,7 @@ func FuzzKey(f *testing.F) {
 
 // FuzzParser holds the quick path to the result of the full one.
 func FuzzParser(f *testing.F) {
-	for _, line := range []string{"a\tb", "a\tb\tc", "a\t", " \t ", "\uFEFFa\tb", "\"a\"\tb", "a\\\tb", "a\x01\tb", "a", "a\tb\t\t", "1,k,5"} {
+	for _, line := range []string{"a\tb", "a\tb\tc", "a\t", "a \tb", " \t ", "\uFEFFa\tb", "\"a\"\tb", "a\\\tb", "a\x01\tb", "a", "a\tb\t\t", "1,k,5"} {
 		f.Add([]byte(line), "", "")
 		f.Add([]byte(line), "HBASE_ROW_KEY,f:a", "")
 		f.Add([]byte(line), "f,HBASE_ROW_KEY,HBASE_TS_KEY", ",")

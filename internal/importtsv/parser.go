@@ -79,7 +79,7 @@ func (p *Parser) Parse(line []byte) (Row, error) {
 		return p.parseFields(line)
 	}
 	key, values, _ := streaming.CutField(line)
-	if len(key) > maxKeyLength {
+	if len(key) > maxKeyLength || key[len(key)-1] == ' ' {
 		return p.parseFields(line)
 	}
 	return Row{Key: key, Values: values}, nil
@@ -161,14 +161,30 @@ func (p *Parser) check(line []byte, fields [][]byte) error {
 	if s.Quotes != Unset {
 		return nil
 	}
-	// Quotes in a value are data to ImportTsv, but these are a spreadsheet's.
 	for i, field := range fields {
-		quoted := len(field) > 2 && field[0] == '"' && field[len(field)-1] == '"'
-		if quoted && (i == s.KeyField || bytes.Contains(field[1:len(field)-1], []byte(`""`))) {
-			return fmt.Errorf("%w: field %d is in quotes; set %s=true to remove them, or %[3]s=false to store them as ImportTsv does", ErrAmbiguous, i+1, Quotes)
+		if doubt := spreadsheetSign(field, i == s.KeyField); doubt != "" {
+			return fmt.Errorf("%w: field %d %s; set %s=true to remove quotes and padding, or %[4]s=false to store them as ImportTsv does", ErrAmbiguous, i+1, doubt, Quotes)
 		}
 	}
 	return nil
+}
+
+// spreadsheetSign says what, in a field that ImportTsv would store as it is,
+// was probably not meant as data.
+func spreadsheetSign(field []byte, isKey bool) string {
+	if len(field) < 2 {
+		return ""
+	}
+	first, inner, last := field[0], field[1:len(field)-1], field[len(field)-1]
+	switch {
+	case first == '"' && bytes.Count(field, []byte{'"'})%2 == 1:
+		return "opens a quote that it does not close, as if a separator or a line end were quoted"
+	case first == '"' && last == '"' && (isKey || bytes.Contains(inner, []byte(`""`))):
+		return "is in quotes"
+	case isKey && (first == ' ' || last == ' '):
+		return "is a row key with a space around it"
+	}
+	return ""
 }
 
 func (p *Parser) noSeparator(line []byte) error {
@@ -203,6 +219,11 @@ func (p *Parser) isHeader(fields [][]byte) (bool, error) {
 	}
 	if slices.Contains(keyHeadings, key) {
 		return false, fmt.Errorf("%w: its first line looks like a header; set %s=true to skip it, or %[2]s=false to load it", ErrAmbiguous, Header)
+	}
+	// A spreadsheet fills a title's line with empty fields.
+	filled := slices.DeleteFunc(slices.Clone(fields), func(field []byte) bool { return len(field) == 0 })
+	if len(filled) == 1 && strings.Contains(key, " ") {
+		return false, fmt.Errorf("%w: its first line looks like a title; delete it, or set %s=false to load it", ErrAmbiguous, Header)
 	}
 	return false, nil
 }
