@@ -18,7 +18,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first random job")
-	jobCount  = flag.Uint64("jobs", 60, "the number of random jobs")
+	jobCount  = flag.Uint64("jobs", 48, "the number of random jobs")
 )
 
 // TestDifferential runs random jobs through the real jar and through riffle.

@@ -169,7 +169,7 @@ func (j *randomJob) comparator(separator string, width int) func() string {
 		flags = []string{"", "n", "nr", "rn", "r"}
 		field = func() string {
 			return j.pick("0", "1", "7", "-7", "-12", "007", "-07", "255", "256", "+5", "x", "\xff", "18446744073709551616") +
-				j.pick("", "", "", "0", "e3", "%", "é")
+				j.pick("", "", "", "0", "e3", "%", "ü")
 		}
 	default:
 		flags = []string{"n", "nr"}
