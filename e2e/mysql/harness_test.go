@@ -149,9 +149,11 @@ type process struct {
 	stdout, stderr bytes.Buffer
 }
 
+func bin(t *testing.T) string { return testenv.Bin(t, "riffle", "mysql-io", "salary-mapper") }
+
 func command(t *testing.T, argv ...string) *process {
 	t.Helper()
-	bin := testenv.Bin(t, "mysql-io", "salary-mapper")
+	bin := bin(t)
 	if _, err := os.Stat(filepath.Join(bin, argv[0])); err == nil {
 		argv[0] = filepath.Join(bin, argv[0])
 	}

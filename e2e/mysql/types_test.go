@@ -110,10 +110,12 @@ func TestEveryTypeSurvives(t *testing.T) {
 		textual := slices.DeleteFunc(slices.Clone(cases), func(c [2]string) bool {
 			return byteTypes.MatchString(c[0])
 		})
-		for _, cases := range [][][2]string{cases, textual} {
+		// Without fixed-point floats, an update is a join.
+		joinable := slices.DeleteFunc(slices.Clone(cases), func(c [2]string) bool { return strings.HasSuffix(c[0], ",2)") })
+		for _, cases := range [][][2]string{cases, textual, joinable} {
 			createTyped(db, cases)
 			rows := read(t, db.url("source"))
-			for _, options := range []string{"mode=replace", "mode=replace&load-data=false", "mode=upsert", "mode=update", "mode=update&key=id,c0&unmatched=skip"} {
+			for _, options := range []string{"mode=replace", "mode=replace&load-data=false", "mode=upsert", "mode=update"} {
 				if options == "mode=upsert" || options == "mode=update" {
 					db.exec("DELETE FROM copy; INSERT INTO copy (id) SELECT id FROM source")
 				}

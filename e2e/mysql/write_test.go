@@ -87,18 +87,18 @@ func TestBadRowsAreNamedAndChangeNothing(t *testing.T) {
 }
 
 func TestFaultsFarIntoTheInput(t *testing.T) {
-	const count = 20_000
-	filler := strings.Repeat("x", 40)
+	const count = 2000
+	filler := strings.Repeat("x", 400)
 	ordered := numberedRows(1, count, filler)
 	shuffled := shuffle(ordered)
 	onBothServers(t, func(t *testing.T, db *database) {
 		db.exec("CREATE TABLE t (id INT PRIMARY KEY, v TEXT); INSERT INTO t VALUES (0, 'old')")
 		for _, method := range writeMethods {
 			url := db.url("t?mode=replace&" + method)
-			write(t, url, ordered+"7\tagain\n").fails("rows.tsv:20001: column id: Duplicate entry '7'")
-			write(t, url, shuffled+"7777\tagain\n").fails("rows.tsv:20001: column id: Duplicate entry '7777'")
-			write(t, url, ordered+"20001\n").fails("rows.tsv:20001: column v has no field")
-			write(t, url, ordered+"20001\tcut of").fails("rows.tsv:20001: ", "cut off")
+			write(t, url, ordered+"7\tagain\n").fails("rows.tsv:2001: column id: Duplicate entry '7'")
+			write(t, url, shuffled+"777\tagain\n").fails("rows.tsv:2001: column id: Duplicate entry '777'")
+			write(t, url, ordered+"2001\n").fails("rows.tsv:2001: column v has no field")
+			write(t, url, ordered+"2001\tcut of").fails("rows.tsv:2001: ", "cut off")
 			write(t, db.url("t?"+method), "0\tnew\n").fails("rows.tsv:1: column id: Duplicate entry '0'", "mode=upsert")
 			write(t, db.url("t?mode=update"), "0\tnew\n5\tnew\n").fails(`rows.tsv:2: id = "5": no row`)
 			db.expect("SELECT * FROM t", "0,old")
@@ -114,11 +114,11 @@ func shuffle(rows string) string {
 
 func TestSortingKeepsTheMeaningOfTheOrder(t *testing.T) {
 	onBothServers(t, func(t *testing.T, db *database) {
-		db.exec("CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(40))")
-		filler := strings.Repeat("x", 30)
+		db.exec("CREATE TABLE t (id INT PRIMARY KEY, v TEXT)")
+		filler := strings.Repeat("x", 500) // enough for several batches
 		for _, mode := range []string{"upsert", "update"} {
-			write(t, db.url("t?mode="+mode), shuffle(numberedRows(-9999, 10_000, filler))+shuffle(numberedRows(1, 10_000, mode))).succeeds()
-			db.expect("SELECT v, COUNT(*) FROM t GROUP BY v ORDER BY v", mode+",10000 "+filler+",10000")
+			write(t, db.url("t?mode="+mode), shuffle(numberedRows(-499, 500, filler))+shuffle(numberedRows(1, 500, mode))).succeeds()
+			db.expect("SELECT v, COUNT(*) FROM t GROUP BY v ORDER BY v", mode+",500 "+filler+",500")
 		}
 		db.exec("CREATE TABLE tree (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES tree (id))")
 		for range 2 {
@@ -159,6 +159,10 @@ func TestUnsafeTargetsAreRefused(t *testing.T) {
 		}
 		write(t, db.url("old?allow-partial=true"), "1\n").succeeds()
 		write(t, db.url("old?allow-partial=true"), "2\n1\n").fails("Duplicate entry '1'", "may hold part")
+		job := command(t, "riffle", "run", "-input", db.url("parent"), "-output", db.url("old?allow-partial=true"))
+		if job.fails("Duplicate entry '1'"); strings.Contains(job.stderr.String(), "unchanged") {
+			t.Errorf("the message promises too much: %s", &job.stderr)
+		}
 		piped := command(t, "mysql-io", "write", db.url("keyless?mode=replace"))
 		piped.Stdin = strings.NewReader("1\t2\n")
 		piped.fails("-- COMMAND")

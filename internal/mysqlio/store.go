@@ -30,7 +30,9 @@ func (Store) Describe(ctx context.Context, u *sidecar.URL, access sidecar.Access
 		if err != nil {
 			return nil, err
 		}
-		return description(layout.Fields, layout.Key.Names()), nil
+		d := description(layout.Fields, layout.Key.Names())
+		d.Partial = !layout.Atomic()
+		return d, nil
 	}
 	src, err := parseSource(u)
 	if err != nil {

@@ -31,6 +31,10 @@ func (e *encoder) appendRow(dst, line []byte) ([]byte, error) {
 		e.columns = e.shorter
 	}
 	e.shorter = nil
+	// Hadoop puts a tab after a key that has no value.
+	if len(e.columns) == 1 && len(e.fields) == 2 && len(e.fields[1]) == 0 {
+		e.fields = e.fields[:1]
+	}
 	if len(e.fields) != len(e.columns) {
 		return nil, e.wrongCount(line)
 	}
@@ -72,6 +76,9 @@ func (e *encoder) appendEscaped(dst []byte, c *schema.Column, field []byte) ([]b
 }
 
 func (e *encoder) wrongCount(line []byte) error {
+	if len(line) == 0 {
+		return errors.New("the line is blank: remove it")
+	}
 	got, want := len(e.fields), len(e.columns)
 	problem := fmt.Sprintf("field %d, %s, has no column", want+1, excerpt(e.fields[min(want, got-1)]))
 	if got < want {

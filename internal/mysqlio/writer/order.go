@@ -13,20 +13,22 @@ import (
 
 const (
 	sortMemory = 32 << 20
-	// A batch is shuffled if more than one row in this many steps back. Fewer
-	// are the seams between ordered files, which cost the server little.
-	tolerableDisorder = 16
+	// Rows are shuffled if their rising runs are shorter than this on average,
+	// after the first few. Longer runs, as from ordered files, cost the server little.
+	tolerableRun = 4096
+	freeRuns     = 4
 )
 
-// An orderer passes batches on while their keys rise. From the first shuffled
-// batch it keeps all rows, to pass them on sorted at the end: a B-tree fills
+// An orderer passes batches on while their keys rise. Once they prove
+// shuffled it keeps all rows, to pass them on sorted at the end: a B-tree fills
 // several times faster in order. Rows with equal keys keep their order.
 type orderer struct {
 	parts  []keyPart // none if the order must stay
 	send   func(*batch) (empty *batch, err error)
 	sorter *sorter.Sorter
 
-	key, last, value []byte
+	surveyed, descents int
+	key, last, value   []byte
 }
 
 type keyPart struct {
@@ -53,7 +55,10 @@ func newOrderer(l *Layout, send func(*batch) (*batch, error)) *orderer {
 // add takes a batch and returns an empty one.
 func (o *orderer) add(b *batch) (*batch, error) {
 	if o.sorter == nil {
-		if len(o.parts) == 0 || o.survey(b) <= len(b.rows)/tolerableDisorder {
+		if len(o.parts) > 0 {
+			o.survey(b)
+		}
+		if o.descents <= freeRuns+o.surveyed/tolerableRun {
 			return o.send(b)
 		}
 		o.sorter = sorter.New(sorter.Options{Memory: sortMemory})
@@ -69,17 +74,17 @@ func (o *orderer) add(b *batch) (*batch, error) {
 }
 
 // survey counts the rows whose key is below the one before, and sets b.distinct.
-func (o *orderer) survey(b *batch) (descents int) {
-	b.distinct, o.last = true, o.last[:0]
-	for _, r := range b.rows {
+func (o *orderer) survey(b *batch) {
+	b.distinct = true
+	o.surveyed += len(b.rows)
+	for i, r := range b.rows {
 		order := bytes.Compare(o.sortKey(r), o.last)
 		if order < 0 {
-			descents++
+			o.descents++
 		}
-		b.distinct = b.distinct && order > 0
+		b.distinct = b.distinct && (order > 0 || i == 0)
 		o.key, o.last = o.last, o.key
 	}
-	return descents
 }
 
 // flush passes on the rows that add has kept. It takes an empty batch.

@@ -59,6 +59,16 @@ func TestShuffledKeysAreSortedStably(t *testing.T) {
 	}
 }
 
+func TestShortRunsAreSorted(t *testing.T) {
+	keys := make([]int, 50_000)
+	for i := range keys {
+		keys[i] = i * 797 % len(keys)
+	}
+	if numbers, _ := sentOrder(t, keys); !slices.IsSortedFunc(numbers, func(a, b int64) int { return keys[a-1] - keys[b-1] }) {
+		t.Error("the rows are not in key order")
+	}
+}
+
 func TestOrderedRunsStream(t *testing.T) {
 	keys := make([]int, 50_000)
 	for i := range keys {

@@ -21,6 +21,8 @@ const (
 	codeDuplicate = 1062
 	// packetOverhead is what the protocol adds to a statement, generously.
 	packetOverhead = 64
+	// maxScript limits the statements in one request: for each, the server copies all that follow.
+	maxScript = 256
 	// minWarnings is how many warnings the server must list, at the least.
 	minWarnings = 64
 )
@@ -210,7 +212,7 @@ func (d *sender) skip(unmatched int64) error {
 // sendStrictly stores the rows, or else those before the first bad one, which it names.
 func (d *sender) sendStrictly(ctx context.Context, rows []row) error {
 	sql := d.strict(rows)
-	if len(sql)+packetOverhead <= d.facts.maxPacket {
+	if len(sql)+packetOverhead <= d.facts.maxPacket && (d.target.Mode != Update || len(rows) <= maxScript) {
 		refusal, err := d.attempt(ctx, func() error { return d.runStrict(ctx, string(sql)) })
 		switch {
 		case refusal == nil:

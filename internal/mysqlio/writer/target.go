@@ -138,6 +138,9 @@ func (l *Layout) chooseKey() (err error) {
 	return nil
 }
 
+// Atomic reports whether a failed write leaves the table as it was.
+func (l *Layout) Atomic() bool { return l.facts.transactional }
+
 func (l *Layout) keyIsUnique() bool {
 	return slices.ContainsFunc(l.table.UniqueKeys(), func(key schema.Index) bool { return l.Key.Has(key.Columns...) })
 }
