@@ -56,3 +56,26 @@ func TestBrokenFileIsNamed(t *testing.T) {
 		t.Errorf("got %v, want the file's name", err)
 	}
 }
+
+func TestIncludesAreFollowedInOrder(t *testing.T) {
+	dir := t.TempDir()
+	writeSite(t, dir+"/more/mounts.xml", "early", "included", "late", "included")
+	load := func(body string) (Conf, error) {
+		text := `<configuration xmlns:xi="http://www.w3.org/2001/XInclude">` + body + "</configuration>"
+		if err := os.WriteFile(dir+"/site.xml", []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return Load(dir, "site.xml")
+	}
+	conf, err := load(`<property name="early" value="own"/><xi:include href="more/mounts.xml"/><property name="late" value="own"/>
+		<xi:include href="gone.xml"><xi:fallback><property name="spare" value="used"/></xi:fallback></xi:include>`)
+	got := []string{conf.Get("early"), conf.Get("late"), conf.Get("spare")}
+	if want := []string{"included", "own", "used"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+	for _, href := range []string{"gone.xml", "site.xml"} {
+		if _, err := load(`<xi:include href="` + href + `"/>`); err == nil || !strings.Contains(err.Error(), href) {
+			t.Errorf("including %s gives %v", href, err)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package jobconf
 
 import (
-	"encoding/xml"
 	"fmt"
 	"maps"
 	"math"
@@ -10,8 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/net/html/charset"
 )
 
 // Conf holds a job's properties under their current names. Values are kept as
@@ -131,39 +128,3 @@ func (c Conf) resolve(name string) string {
 // javaProperties are the JVM's own properties that job files refer to, with
 // the environment variables that hold the same.
 var javaProperties = map[string]string{"user.name": "USER", "user.home": "HOME"}
-
-// Load adds the properties of a Hadoop configuration file.
-func (c *Conf) Load(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-
-	var document struct {
-		XMLName    xml.Name   `xml:"configuration"`
-		Includes   []struct{} `xml:"include"`
-		Properties []struct {
-			Name           string `xml:"name"`
-			Value          string `xml:"value"`
-			NameAttribute  string `xml:"name,attr"`
-			ValueAttribute string `xml:"value,attr"`
-		} `xml:"property"`
-	}
-	decoder := xml.NewDecoder(file)
-	decoder.CharsetReader = charset.NewReaderLabel
-	if err := decoder.Decode(&document); err != nil {
-		return fmt.Errorf("%s is not a Hadoop configuration file: %w", path, err)
-	}
-	if len(document.Includes) > 0 {
-		return fmt.Errorf("%s uses xi:include, which is not followed: give each file its own -conf", path)
-	}
-	properties := map[string]string{}
-	for _, p := range document.Properties {
-		if name, value := strings.TrimSpace(p.Name+p.NameAttribute), p.Value+p.ValueAttribute; name != "" && value != "" {
-			properties[name] = value
-		}
-	}
-	c.merge(properties)
-	return nil
-}
