@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -79,7 +80,11 @@ func TestInterruptKillsTheJob(t *testing.T) {
 	cmd := u.command(`exec riffle submit -D mapreduce.job.maps=1 -input file:in.txt -output out \
 		-mapper slow.sh -numReduceTasks 0 -cmdenv "STARTED=$PWD/started"`)
 	cmd.Stderr, cmd.SysProcAttr = &log, &syscall.SysProcAttr{Setpgid: true}
+	// A test run in the background would hand down an ignored SIGINT.
+	handled := make(chan os.Signal, 1)
+	signal.Notify(handled, os.Interrupt)
 	u.must(cmd.Start())
+	signal.Stop(handled)
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
 	for _, err := os.Stat(u.dir + "/started"); err != nil; _, err = os.Stat(u.dir + "/started") {
@@ -90,8 +95,8 @@ func TestInterruptKillsTheJob(t *testing.T) {
 		}
 	}
 	u.must(syscall.Kill(-cmd.Process.Pid, syscall.SIGINT)) // As a terminal does.
-	if <-ended; !strings.Contains(cmd.ProcessState.String(), "130") && !strings.Contains(cmd.ProcessState.String(), "interrupt") {
-		t.Errorf("%v:\n%s", cmd.ProcessState, &log)
+	if err := <-ended; cmd.ProcessState.ExitCode() != 128+int(syscall.SIGINT) {
+		t.Errorf("%v:\n%s", err, &log)
 	}
 
 	response, err := http.Get(testenv.YARN(t) + "/ws/v1/cluster/apps?user=" + u.name)

@@ -67,7 +67,7 @@ fetch() {
 }
 
 build_loopback() {
-  need cc:gcc
+  need cc:build-essential
   mkdir -p "$1" && cc -O2 -Wall -shared -fPIC -o "$1/loopback.so" "$parts/loopback.c" -ldl
 }
 
@@ -75,8 +75,10 @@ build_loopback() {
 # configuration and the launchers.
 install_java() {
   [[ -z ${java_home-} ]] || return 0
-  need javac:openjdk-17-jdk-headless lzop:lzop curl:curl
-  java_home=${JAVA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")}
+  need javac:default-jdk-headless lzop:lzop curl:curl
+  # Hadoop does not run on the newest Javas, so 17 is preferred to the default.
+  java_home=$(compgen -G '/usr/lib/jvm/java-17-openjdk-*/bin/javac' || readlink -f "$(command -v javac)")
+  java_home=${java_home%%/bin/javac*}
   hadoop_lib=$(versioned hadoop maven/hadoop.xml)
   hbase_lib=$(versioned hbase maven/hbase.xml)
   class_archive=$hadoop_lib-classes-$(cksum <"$java_home/release" | cut -d' ' -f1)
