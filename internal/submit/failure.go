@@ -64,9 +64,9 @@ func (s *submission) clientFailure(log *clientLog, exit error) error {
 		return status.PathsError(errors.New(message + s.pathAdvice(message)))
 	}
 	if message == "" && len(log.other) > 0 {
-		message = causeOf(log.other[0]).Error()
+		message = log.other[0]
 	}
-	message = cmp.Or(message, fmt.Sprint("its client ended with ", cmp.Or(exit, errors.New("no word of the job"))))
+	message = cmp.Or(causeOf(message).Error(), fmt.Sprint("its client ended with ", cmp.Or(exit, errors.New("no word of the job"))))
 	if !log.running {
 		return fmt.Errorf("the job was not submitted to Hadoop: %s", message)
 	}
