@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -74,6 +75,49 @@ func TestScriptWithoutShebangRunsAsOnHadoop(t *testing.T) {
 	}
 }
 
+func TestScriptInAShippedDirectoryNeedsNoPermission(t *testing.T) {
+	enter(t, map[string]string{"in": "a\n", "tools/upper": "#!/bin/sh\n. tools/rule\n", "tools/rule": "tr a-z A-Z\n"})
+	mustRun(t, localrun.Options{}, "-files", "tools", "-mapper", "./tools/upper")
+	if got := read(t, "out/part-00000"); got != "A\t\n" {
+		t.Errorf("got %q", got)
+	}
+	if info, err := os.Stat("tools/upper"); err != nil || info.Mode()&0o111 != 0 {
+		t.Errorf("the user's file has changed: %v, %v", info, err)
+	}
+}
+
+// A stalled writer takes longer over its first write than the task's timeout.
+type stalled struct{ once sync.Once }
+
+func (s *stalled) Write(p []byte) (int, error) {
+	s.once.Do(func() { time.Sleep(1500 * time.Millisecond) })
+	return len(p), nil
+}
+
+func TestTaskDoesNotTimeOutWhileItsOutputIsStored(t *testing.T) {
+	enter(t, map[string]string{"in": "a\n"})
+	options := localrun.Options{Replay: "map 0", ReplayOutput: new(stalled)}
+	mustRun(t, options, "-D", "mapreduce.task.timeout=1000", "-mapper", "cat")
+}
+
+func TestOutputThatIsADanglingLinkIsRefusedAtOnce(t *testing.T) {
+	enter(t, map[string]string{"in": "a\n"})
+	if err := os.Symlink("nowhere", "out"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := run(t, localrun.Options{}, "-mapper", "false"); !errors.Is(err, status.ErrPaths) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOverwriteReplacesSideFiles(t *testing.T) {
+	enter(t, map[string]string{"in": "a\n", "side": `cat; echo > "${mapreduce_task_output_dir#file:}/side-$mapreduce_task_partition"`})
+	for range 2 {
+		mustRun(t, localrun.Options{Overwrite: true}, "-files", "side", "-mapper", "side")
+	}
+	read(t, "out/side-0")
+}
+
 func TestOverwrite(t *testing.T) {
 	enter(t, map[string]string{"in": "new\t1\n", "out/part-00000": "old\n", "out/part-00001": ""})
 	overwrite := localrun.Options{Overwrite: true}
@@ -91,8 +135,9 @@ func TestOverwrite(t *testing.T) {
 		t.Errorf("after success: %q", got)
 	}
 
-	later := time.Now().Add(time.Minute)
-	if err := errors.Join(os.WriteFile("out/notes.txt", nil, 0o666), os.Chtimes("out/notes.txt", later, later)); err != nil {
+	time.Sleep(20 * time.Millisecond) // A file system's clock ticks slowly.
+	old := time.Now().Add(-time.Hour)
+	if err := errors.Join(os.WriteFile("notes.txt", nil, 0o666), os.Chtimes("notes.txt", old, old), os.Rename("notes.txt", "out/notes.txt")); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := run(t, overwrite, "-mapper", "cat"); err == nil || !strings.Contains(err.Error(), "notes.txt") {

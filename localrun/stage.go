@@ -151,9 +151,12 @@ type livePipe struct {
 	attempt *task.Attempt
 }
 
+// Read holds the timeout until its caller has dealt with the data and reads again.
 func (p livePipe) Read(b []byte) (int, error) {
-	defer p.attempt.Touch()
-	return p.file.Read(b)
+	p.attempt.Hold(false)
+	n, err := p.file.Read(b)
+	p.attempt.Hold(err == nil)
+	return n, err
 }
 
 // Write goes in steps, so that a command that works slowly through a large block is seen to be alive.

@@ -30,6 +30,7 @@ type Attempt struct {
 	properties jobconf.Conf
 	dir        string // made when the first process starts
 	active     atomic.Bool
+	held       atomic.Bool
 }
 
 // NewAttempt returns an attempt with the given properties, which include its
@@ -40,6 +41,13 @@ func (s *Site) NewAttempt(name string, properties jobconf.Conf) *Attempt {
 
 // Touch tells the timeout that records are moving.
 func (a *Attempt) Touch() { a.active.Store(true) }
+
+// Hold stops or restarts the timeout. The process is not to blame for the time
+// that the engine takes to store its output, which may include a long spill.
+func (a *Attempt) Hold(held bool) {
+	a.Touch()
+	a.held.Store(held)
+}
 
 // Close removes the working directory.
 func (a *Attempt) Close() { _ = os.RemoveAll(a.dir) }
@@ -142,7 +150,7 @@ func (a *Attempt) watch(ctx context.Context, stop context.CancelCauseFunc) {
 			return
 		case <-ticks.C:
 		}
-		if a.active.Swap(false) {
+		if a.active.Swap(false) || a.held.Load() {
 			idle = -1
 		}
 	}

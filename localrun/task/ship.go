@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/storage"
@@ -58,13 +59,30 @@ func (s *Site) link(ctx context.Context, shipped jobconf.Shipped, archive bool) 
 	switch unpack := unpackerFor(name); {
 	case archive && unpack != nil:
 		local, err = cache, unpackInto(cache, unpack, files, name, info.Size())
-	case files == storage.Local && (info.IsDir() || info.Mode()&0o100 != 0 || info.Size() > largestScript):
+	case files == storage.Local && s.usableInPlace(shipped.Name, name, info):
 		local, err = filepath.Abs(name)
 	default:
 		err = fetch(files, name, info, local)
 	}
 	s.links[shipped.Name] = local
 	return err
+}
+
+// usableInPlace reports whether a link to the local file or directory at source
+// will do. Hadoop makes a task's program executable, and the user's own files must not change.
+func (s *Site) usableInPlace(name, source string, info fs.FileInfo) bool {
+	if !info.IsDir() {
+		return info.Mode()&0o100 != 0 || info.Size() > largestScript
+	}
+	for _, command := range []string{s.job.Mapper, s.job.Combiner, s.job.Reducer} {
+		argv := append(jobconf.SplitCommand(command), "")
+		if inside, ok := strings.CutPrefix(path.Clean(argv[0]), name+"/"); ok {
+			if program, err := os.Stat(filepath.Join(source, inside)); err == nil && program.Mode()&0o100 == 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // fetch copies a file or a tree. Like YARN's copies, ours can be run but not changed.
