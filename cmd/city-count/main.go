@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/riffle-mr/riffle/internal/textfile"
 	"github.com/riffle-mr/riffle/internal/version"
 	"github.com/riffle-mr/riffle/streaming"
 )
@@ -13,7 +14,7 @@ const help = `Turns rows of "rowkey<TAB>city" into "city<TAB>count".
 
 Rows with no city are skipped and counted. The reducer is a valid combiner.`
 
-var job = streaming.Job{Map: countCity, Combine: streaming.Sum, Reduce: streaming.Sum, Help: help, Version: version.String()}
+var job = streaming.Job{Map: countCity, Combine: streaming.Sum, Reduce: streaming.Sum, Decode: textfile.Decode, Help: help, Version: version.String()}
 
 func main() { streaming.Main(job) }
 

@@ -22,3 +22,10 @@ func TestSurplusFieldIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestUTF16(t *testing.T) {
+	result, err := streamingtest.Run(job, "\xff\xfe1\x00\t\x00b\x00\r\x00\n\x00")
+	if err != nil || result.Output != "b\t1\n" {
+		t.Errorf("got %q, %v", result.Output, err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/riffle-mr/riffle/internal/textfile"
 	"github.com/riffle-mr/riffle/internal/version"
 	"github.com/riffle-mr/riffle/streaming"
 )
@@ -14,7 +15,7 @@ const (
 	factor = 10
 )
 
-var job = streaming.Job{Map: salary, Help: help, Version: version.String()}
+var job = streaming.Job{Map: salary, Decode: textfile.Decode, Help: help, Version: version.String()}
 
 func main() { streaming.Main(job) }
 

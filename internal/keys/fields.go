@@ -9,12 +9,14 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A selector is one -k option: a stretch of the key, and how it compares.
 type selector struct {
 	from, to         position
 	numeric, reverse bool
+	padded           bool // spaces may come before a number
 	fields           splitter
 }
 
@@ -32,7 +34,9 @@ type splitter struct {
 // although offsets advance by the whole separator.
 func hadoopSplitter(separator string) splitter { return splitter{[]byte(separator), 1} }
 
-var keyOption = regexp.MustCompile(`^(\d+)(?:\.(\d+))?([nr]*)(?:,(\d+)(?:\.(\d+))?([nr]*))?$`)
+var keyOption = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d+)(?:\.(\d+))?([nr]*)(?:,(\d+)(?:\.(\d+))?([nr]*))?$`)
+})
 
 // parseSelectors reads options as KeyFieldHelper.parseOption does: words other
 // than -k, -n, -r and -nr are ignored.
@@ -74,7 +78,7 @@ func parseSelectors(options string, fields splitter) ([]selector, error) {
 }
 
 func parseSelector(spec string) (selector, error) {
-	match := keyOption.FindStringSubmatch(spec)
+	match := keyOption().FindStringSubmatch(spec)
 	if match == nil {
 		return selector{}, fmt.Errorf("-k%s is not of the form -kFIELD[.CHAR][nr][,FIELD[.CHAR][nr]], such as -k2,2nr", spec)
 	}

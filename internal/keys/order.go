@@ -32,10 +32,14 @@ func NewOrder(job *jobconf.Job) (Order, error) {
 
 // NewFieldOrder returns the order for options such as "-k1,1 -k2,2nr". The
 // separator is a tab if empty. Unlike in a job, it may be of any length
-// without shifting the fields.
+// without shifting the fields, and spaces before a number are skipped.
 func NewFieldOrder(options, separator string) (Order, error) {
 	separator = cmp.Or(separator, "\t")
-	return newOrder(options, splitter{[]byte(separator), len(separator)})
+	order, err := newOrder(options, splitter{[]byte(separator), len(separator)})
+	for i := range order {
+		order[i].padded = true
+	}
+	return order, err
 }
 
 func newOrder(options string, fields splitter) (Order, error) {
@@ -65,6 +69,9 @@ func (o Order) Append(dst, key []byte) []byte {
 		case !ok:
 			dst = append(dst, codeAbsent, 0)
 		case s.numeric:
+			for s.padded && start+1 < end && key[start] == ' ' {
+				start++
+			}
 			var negative bool
 			dst, negative = appendMagnitude(dst, key[start:max(start, end)], key[start])
 			invert = invert != negative

@@ -10,12 +10,14 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/riffle-mr/riffle/internal/keys"
 	"github.com/riffle-mr/riffle/internal/lines"
 	"github.com/riffle-mr/riffle/internal/proc"
 	"github.com/riffle-mr/riffle/internal/sorter"
 	"github.com/riffle-mr/riffle/internal/status"
+	"github.com/riffle-mr/riffle/internal/textfile"
 	"github.com/riffle-mr/riffle/streaming"
 )
 
@@ -33,8 +35,9 @@ type Options struct {
 	Meter  *status.Meter
 }
 
-// Sort writes the input's lines in the order of their keys. Lines are not
-// changed, and those with equal keys keep their order.
+// Sort writes the input's lines in the order of their keys. Lines with equal
+// keys keep their order. As in a job, a byte-order mark is dropped and UTF-16
+// becomes UTF-8; nothing else is changed.
 func Sort(ctx context.Context, options Options, stdin io.Reader, stdout io.Writer) error {
 	err := sortLines(ctx, options, stdin, stdout)
 	if err != nil && options.Output == "" {
@@ -83,7 +86,9 @@ func sortLines(ctx context.Context, options Options, stdin io.Reader, stdout io.
 	return out.commit()
 }
 
-var keySpec = regexp.MustCompile(`^[1-9]\d*(\.[1-9]\d*)?[nr]*(,[1-9]\d*(\.\d+)?[nr]*)?$`)
+var keySpec = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[1-9]\d*(\.[1-9]\d*)?[nr]*(,[1-9]\d*(\.\d+)?[nr]*)?$`)
+})
 
 // order returns nil for the byte order of the first field. Where Hadoop would
 // ignore a spec that it does not understand, this refuses it.
@@ -107,7 +112,7 @@ func (o Options) order() (keys.Order, error) {
 	}
 	var words []string
 	for _, spec := range specs {
-		if !keySpec.MatchString(spec) {
+		if !keySpec().MatchString(spec) {
 			return nil, fmt.Errorf("-k %s: a key is FIELD[.CHAR][,FIELD[.CHAR]], counted from 1, with n for numeric and r for reverse, as in -k2,2nr", spec)
 		}
 		own := strings.Repeat("n", min(1, strings.Count(spec, "n"))) + strings.Repeat("r", min(1, strings.Count(spec, "r")))
@@ -157,9 +162,16 @@ func (c *collector) readFile(ctx context.Context, name string, in io.Reader) err
 	if file, ok := in.(*os.File); ok {
 		proc.GrowPipe(file)
 	}
-	reader := lines.NewReader(in, lines.LF)
+	reader := lines.NewReader(textfile.Decode(in), lines.LF)
 	defer reader.Release()
 	for block := reader.Block(); block != nil; block = reader.Block() {
+		if reader.Offset() == 0 {
+			// Sorted into the middle, a byte-order mark would become part of a key.
+			block = bytes.TrimPrefix(block, []byte("\uFEFF"))
+			if !reader.Terminated() && len(block) == 1 {
+				break // The mark alone is not a line.
+			}
+		}
 		if bytes.Contains(block, []byte(streaming.BrokenMark+"\n")) {
 			return fmt.Errorf("%s: %w", name, streaming.ErrBroken)
 		}

@@ -15,7 +15,11 @@ func TestOrders(t *testing.T) {
 		in, want string
 	}{
 		{Options{}, "b\t2\na b\t1\nB\nb\t1\na\tz", "B\na\tz\na b\t1\nb\t2\nb\t1\n"},
+		{Options{}, "\uFEFFb\t1\nc\t1\nb\t2\n", "b\t1\nb\t2\nc\t1\n"},
+		{Options{}, "\uFEFF", ""},
+		{Options{}, "\xff\xfeb\x00\n\x00a\x00\n\x00", "a\nb\n"},
 		{Options{Numeric: true}, "10\n9\n-1.5\n", "-1.5\n9\n10\n"},
+		{Options{Numeric: true, Reverse: true}, "   2 a\n  -1 b\n  30 c\n", "  30 c\n   2 a\n  -1 b\n"},
 		{Options{Reverse: true}, "a\t1\nb\t1\na\t2\n", "b\t1\na\t1\na\t2\n"},
 		{Options{Keys: []string{"2,2rn"}}, "a\t9\nb\t10\n", "b\t10\na\t9\n"},
 		{Options{Keys: []string{"2,2", "1,1r"}, Numeric: true, Separator: ","}, "a,10\nb,9\nc,9\n", "c,9\nb,9\na,10\n"},

@@ -67,7 +67,7 @@ func (s *Splitter) pair(line []byte) (first, second []byte, err error) {
 			return nil, nil, errors.New("a quoted name has a tab in it; replace the tab with a space")
 		}
 		name = tidy(trimSpaces(name))
-		if len(name) > 0 && (isSeparator(name[0]) || isSeparator(name[len(name)-1])) {
+		if len(name) > 0 && (isSeparator(name[0]) || isSeparator(name[len(name)-1]) || hasWideSeparatorAtEdge(name)) {
 			return nil, nil, fmt.Errorf("the name %.40q starts or ends with a separator; use one kind of separator on a line", name)
 		}
 		names[i] = name
@@ -100,7 +100,7 @@ func notAPair(line []byte, fields int, separator byte) error {
 	case separator != ' ':
 		return fmt.Errorf("expected two names separated by %s but one is missing: "+
 			"fill it in, or delete the line if it is a title or a note", between)
-	case bytes.ContainsAny(line, "|，；、"+wideSpaces):
+	case bytes.ContainsAny(line, "|"+wideSeparators+wideSpaces):
 		return errors.New("expected two names but found no separator: " +
 			"replace the bar, or the full-width or no-break character, with a plain space, tab, comma or semicolon")
 	}
@@ -112,12 +112,23 @@ func notAPair(line []byte, fields int, separator byte) error {
 // that is pasted from the web or typed in Chinese.
 const wideSpaces = "\u00A0\u3000"
 
-// isTidy is a quick test that a name has nothing for tidy to change, and no
-// byte-order mark.
+// wideSeparators are the commas and the semicolon of a Chinese keyboard.
+const wideSeparators = "，；、"
+
+// hasWideSeparatorAtEdge finds what is left of "张三， 李四" once it is cut at the space.
+func hasWideSeparatorAtEdge(name []byte) bool {
+	return !isTidy(name) && utf8.Valid(name) && len(bytes.Trim(name, wideSeparators)) < len(name)
+}
+
+// isTidy is a quick test that a name has nothing for tidy to change, no wide
+// separator at either end, and no byte-order mark.
 func isTidy(name []byte) bool {
 	first, last := name[0], name[len(name)-1]
-	return first != 0xC2 && first != 0xE3 && first != bom[0] && last != 0xA0 && last != 0x80 && !hasLooseAccent(name)
+	return first != 0xC2 && first != 0xE3 && first != bom[0] && !untidyEnds[last] && !hasLooseAccent(name)
 }
+
+// untidyEnds holds the last bytes of the wide spaces and separators.
+var untidyEnds = [256]bool{0xA0: true, 0x80: true, 0x8C: true, 0x9B: true, 0x81: true}
 
 // hasLooseAccent looks for a combining accent after an ASCII letter. Asking for
 // the letter keeps out names in GBK that happen to be valid UTF-8.

@@ -123,3 +123,12 @@ func TestDecode(t *testing.T) {
 		t.Errorf("a failed read gave %v", err)
 	}
 }
+
+func TestWideSeparatorIsNeverKeptInAName(t *testing.T) {
+	for _, line := range []string{"张三， 李四", "张三 ，李四", "张三； 李四", "张三、 李四"} {
+		var s Splitter
+		if first, second, err := s.Pair(append(make([]byte, 0, 64), line...)); err == nil {
+			t.Errorf("%s: got %q and %q", line, first, second)
+		}
+	}
+}
