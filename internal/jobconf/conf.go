@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Conf holds a job's properties under their current names. Values are kept as
@@ -92,13 +93,15 @@ func (c Conf) checkNumbers() error {
 // maxSubstitutions is Configuration.MAX_SUBST. It ends cycles.
 const maxSubstitutions = 20
 
-var reference = regexp.MustCompile(`\$\{([^}$ ]+)\}`)
+var reference = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\{([^}$ ]+)\}`)
+})
 
 // Expand replaces ${property}, ${env.NAME} and ${env.NAME:-default} in text.
 // Like Hadoop, it stops at the first name that it does not know.
 func (c Conf) Expand(text string) string {
-	for range maxSubstitutions {
-		at := reference.FindStringSubmatchIndex(text)
+	for i := 0; i < maxSubstitutions && strings.Contains(text, "${"); i++ {
+		at := reference().FindStringSubmatchIndex(text)
 		if at == nil {
 			break
 		}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A URL names a table, or a split of one:
@@ -28,15 +29,22 @@ type URL struct {
 type option struct{ name, value string }
 
 var (
-	schemePattern = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9]*)://`)
-	hostPattern   = regexp.MustCompile(`^(\[[^\]]+\]|[^:\[\]]*)(:[0-9]+)?$`)
+	schemePattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9]*)://`)
+	})
+	hostPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\[[^\]]+\]|[^:\[\]]*)(:[0-9]+)?$`)
+	})
 
 	errStrayPassword = errors.New("the table URL has a bad port or a stray @: in a password or a name, write / as %2F, ? as %3F and @ as %40")
 )
 
 // Scheme returns the scheme of a name that starts like a URL, or "".
 func Scheme(name string) string {
-	if match := schemePattern.FindStringSubmatch(name); match != nil {
+	if !strings.Contains(name, "://") {
+		return ""
+	}
+	if match := schemePattern().FindStringSubmatch(name); match != nil {
 		return strings.ToLower(match[1])
 	}
 	return ""
@@ -70,7 +78,7 @@ func (u *URL) parseAuthority(authority string) (err error) {
 	at := strings.LastIndexByte(authority, '@')
 	u.Host = authority[at+1:]
 	for host := range strings.SplitSeq(u.Host, ",") {
-		if !hostPattern.MatchString(host) {
+		if !hostPattern().MatchString(host) {
 			return errStrayPassword
 		}
 	}
@@ -85,7 +93,9 @@ func (u *URL) parseAuthority(authority string) (err error) {
 	return err
 }
 
-var optionPattern = regexp.MustCompile(`^[\w.-]+$`)
+var optionPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\w.-]+$`)
+})
 
 func (u *URL) parseOptions(query string) error {
 	for pair := range strings.SplitSeq(query, "&") {
@@ -96,7 +106,7 @@ func (u *URL) parseOptions(query string) error {
 		if strings.Contains(name, "@") {
 			return errStrayPassword
 		}
-		if !ok || !optionPattern.MatchString(name) {
+		if !ok || !optionPattern().MatchString(name) {
 			return errors.New("each option of a table URL is name=value: inside a value, write & as %26")
 		}
 		value, err := unescape(value, "option "+name)

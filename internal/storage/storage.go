@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // An FS is a file system. It is safe for concurrent use. Paths are separated by
@@ -54,7 +55,9 @@ var mounts = map[string]mount{}
 
 // uriForm is not net/url because Hadoop's paths are not percent-encoded, and
 // may hold '?' and '#'.
-var uriForm = regexp.MustCompile(`(?s)^([A-Za-z][A-Za-z0-9+.-]*):(?://([^/]*)(.*)|(/.*))$`)
+var uriForm = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^([A-Za-z][A-Za-z0-9+.-]*):(?://([^/]*)(.*)|(/.*))$`)
+})
 
 // Resolve returns the file system that a local name or a URI is on, and its path there.
 func Resolve(ctx context.Context, name string) (FS, string, error) {
@@ -87,7 +90,10 @@ func ResolveIn(ctx context.Context, defaultFS, name string) (FS, string, error) 
 }
 
 func splitURI(name string) (scheme, authority, path string) {
-	m := uriForm.FindStringSubmatch(name)
+	if !strings.Contains(name, ":/") {
+		return "", "", name
+	}
+	m := uriForm().FindStringSubmatch(name)
 	if m == nil {
 		return "", "", name
 	}

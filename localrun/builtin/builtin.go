@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/record"
@@ -96,7 +97,13 @@ func identity(in record.Types) *Stage {
 }
 
 // className matches com.example.Join and org.example.Jobs$Count, but not map.py or model.R.
-var className = regexp.MustCompile(`^([a-z_][a-z0-9_]*\.)+[A-Z][\w$]*[a-z][\w$]*$`)
+var className = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-z_][a-z0-9_]*\.)+[A-Z][\w$]*[a-z][\w$]*$`)
+})
+
+func isClassName(name string) bool {
+	return strings.Contains(name, ".") && className().MatchString(name)
+}
 
 // IsCommand reports whether a job's mapper, combiner or reducer is a command
 // to start. Hadoop decides by trying to load a class; without a JVM, a name is
@@ -105,7 +112,7 @@ func IsCommand(job *jobconf.Job, stage string) bool {
 	if stage == "" || stage == job.Reducer && aggregates(job) {
 		return false
 	}
-	if !className.MatchString(stage) || job.Ships(stage) {
+	if !isClassName(stage) || job.Ships(stage) {
 		return true
 	}
 	_, err := exec.LookPath(stage)
@@ -113,7 +120,7 @@ func IsCommand(job *jobconf.Job, stage string) bool {
 }
 
 func refuseClass(job *jobconf.Job, option, name string, known ...string) error {
-	if !className.MatchString(name) || IsCommand(job, name) {
+	if !isClassName(name) || IsCommand(job, name) {
 		return nil
 	}
 	return jobconf.UnknownClass(option, name, known...)
