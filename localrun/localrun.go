@@ -52,6 +52,9 @@ type Options struct {
 	Parallel int
 	// Overwrite replaces an earlier job's output once this job has succeeded.
 	Overwrite bool
+	// Temporary says that the output will be read and removed at once, so that
+	// the job need not wait for it to reach the disk.
+	Temporary bool
 	// Path lists directories that are searched for programs before PATH.
 	Path []string
 
@@ -150,7 +153,7 @@ func (r *run) beginOutput(ctx context.Context) error {
 		return err
 	}
 	r.job.Conf.Set(jobconf.OutputDir, files.URI(path))
-	target := commit.Target{FS: files, Path: path, Overwrite: r.options.Overwrite}
+	target := commit.Target{FS: files, Path: path, Overwrite: r.options.Overwrite, Temporary: r.options.Temporary}
 	if r.options.Replay != "" {
 		target = commit.Target{FS: storage.Local, Path: r.site.Dir() + "/output"}
 	}

@@ -56,10 +56,7 @@ func (p *part) open() (err error) {
 		return nil
 	}
 	a.part = fmt.Sprintf("part-%05d%s", a.number, r.format.Extension())
-	dir := r.output.AttemptDir(a.id)
-	if err = r.output.FS.MkdirAll(dir); err == nil {
-		p.file, err = r.output.FS.Create(dir + "/" + a.part)
-	}
+	p.file, err = r.output.Create(a.id, a.part)
 	return p.failed(err)
 }
 

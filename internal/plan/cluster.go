@@ -15,7 +15,7 @@ const hadoopFS = "PATH=$PATH:${HADOOP_HOME-}/bin hadoop fs"
 // cluster is the engine that hands jobs to Hadoop.
 type cluster struct{ options submit.Options }
 
-func (c cluster) run(ctx context.Context, job *jobconf.Job) (*status.Result, error) {
+func (c cluster) run(ctx context.Context, job *jobconf.Job, _ bool) (*status.Result, error) {
 	return submit.Run(ctx, job, c.options)
 }
 

@@ -16,7 +16,8 @@ import (
 
 // An engine runs plain Streaming jobs.
 type engine interface {
-	run(ctx context.Context, job *jobconf.Job) (*status.Result, error)
+	// run runs a job. A temporary output is one that the plan will remove.
+	run(ctx context.Context, job *jobconf.Job, temporary bool) (*status.Result, error)
 	// script returns shell lines that do what run does.
 	script(ctx context.Context, job *jobconf.Job) ([]string, error)
 	// ship sees to it that tasks can start a command, and returns it as they must.
@@ -43,7 +44,8 @@ func newEngine(options Options) engine {
 // local is the engine of this machine.
 type local struct{ options localrun.Options }
 
-func (l local) run(ctx context.Context, job *jobconf.Job) (*status.Result, error) {
+func (l local) run(ctx context.Context, job *jobconf.Job, temporary bool) (*status.Result, error) {
+	l.options.Temporary = temporary
 	return localrun.Run(ctx, job, l.options)
 }
 

@@ -53,7 +53,7 @@ func (p *Publish) commandLine(program string, table *sidecar.URL, dir string) st
 // publish runs a step's publishing, on this machine or as a job.
 func (p *Plan) publish(ctx context.Context, publish *Publish) (*status.Result, error) {
 	if publish.Job != nil {
-		result, err := p.engine.run(ctx, publish.Job)
+		result, err := p.engine.run(ctx, publish.Job, true)
 		if err == nil {
 			result.Name, result.Output = "publish", publish.Table.Table()
 		}

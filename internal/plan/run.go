@@ -26,7 +26,7 @@ func (p *Plan) Run(ctx context.Context) ([]*status.Result, error) {
 			p.options.Meter.Note(fmt.Sprintf("step %d of %d", i+1, len(p.Steps)))
 		}
 		for _, job := range step.Jobs {
-			result, err := p.engine.run(ctx, job)
+			result, err := p.engine.run(ctx, job, p.space.holds(job.Output))
 			if err != nil {
 				p.unwrap(step, err)
 				return results, p.jobFailed(ctx, i, err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/riffle-mr/riffle/internal/scratch"
 	"github.com/riffle-mr/riffle/internal/storage"
+	"github.com/riffle-mr/riffle/localrun/commit"
 )
 
 // The prefixes of a plan's local directory: while it runs, after it has been
@@ -91,9 +92,18 @@ func (w *workspace) makeWorkDir(ctx context.Context) error {
 	return storage.MkdirPrivate(fs, path)
 }
 
+// holds reports whether a URI is inside the local directory.
+func (w *workspace) holds(uri string) bool {
+	path, ok := localPath(uri)
+	return ok && w.dir != nil && strings.HasPrefix(path, w.dir.Path+"/")
+}
+
 // keep saves a job's output from Close, and returns where it now is.
 func (w *workspace) keep(uri string) (string, error) {
-	if path, ok := localPath(uri); ok && w.dir != nil && strings.HasPrefix(path, w.dir.Path+"/") {
+	if path, _ := localPath(uri); w.holds(uri) {
+		if err := commit.Sync(path); err != nil {
+			return "", err
+		}
 		parent, err := os.MkdirTemp(filepath.Dir(w.dir.Path), keptPrefix)
 		if err != nil {
 			return "", err

@@ -94,31 +94,3 @@ func (local) URI(path string) string {
 	}
 	return "file:" + path
 }
-
-// writebackStep is how much a file grows before the disk is told to catch up.
-const writebackStep = 8 << 20
-
-// A durableFile is on disk when Close returns. It keeps the disk working while
-// it is written, so that little is left for Close to wait for.
-type durableFile struct {
-	file             *os.File
-	written, started int64
-}
-
-func (f *durableFile) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
-	f.written += int64(n)
-	if pending := f.written - f.started; pending >= writebackStep {
-		startWriteback(f.file, f.started, pending)
-		f.started = f.written
-	}
-	return n, err
-}
-
-func (f *durableFile) Close() error {
-	if err := f.file.Sync(); err != nil {
-		_ = f.file.Close() // The failed sync is the cause to report.
-		return err
-	}
-	return f.file.Close()
-}

@@ -8,5 +8,5 @@ import (
 
 func renameExclusive(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
 
-// startWriteback does nothing, since macOS starts writing full clusters by itself.
-func startWriteback(*os.File, int64, int64) {}
+// bypassCache does nothing, since macOS starts writing full clusters by itself.
+func bypassCache(*os.File, bool) {}

@@ -10,7 +10,11 @@ func renameExclusive(from, to string) error {
 	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
 }
 
-// startWriteback is only a hint: the final sync reports any failure.
-func startWriteback(f *os.File, offset, length int64) {
-	_ = unix.SyncFileRange(int(f.Fd()), offset, length, unix.SYNC_FILE_RANGE_WRITE)
+// bypassCache switches direct I/O on or off. It is only a hint.
+func bypassCache(f *os.File, on bool) {
+	flags := 0
+	if on {
+		flags = unix.O_DIRECT
+	}
+	_, _ = unix.FcntlInt(f.Fd(), unix.F_SETFL, flags)
 }

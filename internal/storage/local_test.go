@@ -31,7 +31,7 @@ func TestResolveLocalNames(t *testing.T) {
 
 func TestLocalNeverOverwrites(t *testing.T) {
 	t.Chdir(t.TempDir())
-	content := bytes.Repeat([]byte("x"), writebackStep+1)
+	content := bytes.Repeat([]byte("x"), cachedSize+1)
 	w, err := Local.Create("file")
 	if err != nil {
 		t.Fatal(err)

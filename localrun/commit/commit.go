@@ -12,6 +12,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -32,6 +33,8 @@ type Target struct {
 	// holds one of the URIs in Reads.
 	Overwrite bool
 	Reads     []string
+	// Temporary output is read and removed at once, so it need not reach the disk.
+	Temporary bool
 }
 
 // An Output is a directory in the making. It is safe for concurrent use.
@@ -85,6 +88,22 @@ func (o *Output) makeRoot(parent, prefix string) (err error) {
 // AttemptDir returns the directory for the files of one attempt. It does not create it.
 func (o *Output) AttemptDir(attempt string) string { return o.root + "/attempts/" + attempt }
 
+// Create makes a file in an attempt's directory.
+func (o *Output) Create(attempt, name string) (io.WriteCloser, error) {
+	dir := o.AttemptDir(attempt)
+	if err := o.FS.MkdirAll(dir); err != nil {
+		return nil, err
+	}
+	if o.local == nil || !o.Temporary {
+		return o.FS.Create(path.Join(dir, name))
+	}
+	file, err := os.Create(path.Join(dir, name))
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
 // Accept adds an attempt's files to the output. The file part is on disk
 // already. It returns the names that replace those of an earlier task, as on Hadoop.
 func (o *Output) Accept(attempt, part string) (replaced []string, err error) {
@@ -93,8 +112,10 @@ func (o *Output) Accept(attempt, part string) (replaced []string, err error) {
 		if os.Remove(dir) == nil { // it was empty
 			return nil, nil
 		}
-		if err := syncSideFiles(dir, part); err != nil {
-			return nil, err
+		if !o.Temporary {
+			if err := syncTree(dir, part); err != nil {
+				return nil, err
+			}
 		}
 	}
 	o.moving.Lock()
@@ -102,10 +123,13 @@ func (o *Output) Accept(attempt, part string) (replaced []string, err error) {
 	return o.merge(dir, o.root+"/new")
 }
 
-func syncSideFiles(dir, part string) error {
+// Sync makes temporary output durable, for when it is kept after all.
+func Sync(dir string) error { return errors.Join(syncTree(dir, ""), storage.Local.SyncDir(dir)) }
+
+func syncTree(dir, except string) error {
 	return filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case errors.Is(err, fs.ErrNotExist), name == dir, name == path.Join(dir, part):
+		case errors.Is(err, fs.ErrNotExist), name == dir, name == path.Join(dir, except):
 			return nil
 		case err == nil && (entry.IsDir() || entry.Type().IsRegular()):
 			return storage.Local.SyncDir(name)
