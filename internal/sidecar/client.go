@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -20,6 +21,7 @@ import (
 // A Client calls side-cars, whatever they are written in.
 type Client struct {
 	Path []string // directories searched before PATH
+	Env  []string // added to the side-car's environment
 	Monitor
 }
 
@@ -82,7 +84,7 @@ func (c Client) Call(ctx context.Context, verb string, table *URL, args []string
 		err = proc.Run(context.WithoutCancel(ctx), proc.Command{
 			Argv:    append([]string{Executable(table.Scheme), verb, table.String()}, args...),
 			Path:    program,
-			Env:     append(os.Environ(), ProgressVariable+"=1"),
+			Env:     slices.Concat(os.Environ(), c.Env, []string{ProgressVariable + "=1"}),
 			Stdout:  stdout,
 			Stderr:  pipe,
 			Group:   true, // or Ctrl-C would reach it twice, and it would not wait for its commit

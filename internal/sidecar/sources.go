@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/riffle-mr/riffle/internal/codec"
 	"github.com/riffle-mr/riffle/internal/storage"
 )
 
@@ -55,10 +56,13 @@ func (r *Rows) addPath(ctx context.Context, name string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if base := entry.Name(); base[0] != '_' && base[0] != '.' {
-			if entry.IsDir() {
-				return fmt.Errorf("%s holds the directory %s: name the files to write", name, base)
-			}
+		switch base := entry.Name(); {
+		case base == "_temporary":
+			return fmt.Errorf("%s holds _temporary, so the job that writes it is still running or has failed", name)
+		case base[0] == '_' || base[0] == '.':
+		case entry.IsDir():
+			return fmt.Errorf("%s holds the directory %s: name the files to write", name, base)
+		default:
 			r.addFile(fs, path.Join(at, base), strings.TrimSuffix(name, "/")+"/"+base, entry)
 		}
 	}
@@ -68,6 +72,9 @@ func (r *Rows) addPath(ctx context.Context, name string) error {
 func (r *Rows) addFile(fs storage.FS, at, name string, info os.FileInfo) {
 	r.size += info.Size()
 	r.sources = append(r.sources, source{name, func(context.Context) (io.ReadCloser, error) {
+		if codec.ByExtension(at) != nil {
+			return nil, fmt.Errorf("%s is compressed: load it with riffle run -input FILE -output URL", name)
+		}
 		file, err := fs.Open(at)
 		if err != nil {
 			return nil, err

@@ -68,6 +68,9 @@ type Description struct {
 	// Options are added to the URL for the whole job, such as one timestamp
 	// for all tasks and for a retry.
 	Options map[string]string `json:"options,omitempty"`
+	// WriteOptions names the options that a read would refuse. They are left
+	// out when a later step reads what was written.
+	WriteOptions []string `json:"writeOptions,omitempty"`
 
 	// Parallel says that several writes may share the rows among them.
 	Parallel bool `json:"parallel,omitempty"`

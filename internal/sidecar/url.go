@@ -109,6 +109,9 @@ func (u *URL) parseOptions(query string) error {
 		if !ok || !optionPattern().MatchString(name) {
 			return errors.New("each option of a table URL is name=value: inside a value, write & as %26")
 		}
+		if escape := accidentalEscape(value); escape != "" {
+			return fmt.Errorf("the option %s of the table URL has %s, which would be decoded as one byte: write a %% as %%25", name, escape)
+		}
 		value, err := unescape(value, "option "+name)
 		if err != nil {
 			return err
@@ -123,6 +126,22 @@ func (u *URL) parseOptions(query string) error {
 		}
 	}
 	return nil
+}
+
+// accidentalEscape finds what only looks like an escape, as in LIKE '%2024'. A
+// value with a space and a quote as they are was not encoded by a program, and a
+// person has need of no escapes but those of % and &.
+func accidentalEscape(value string) string {
+	if !strings.Contains(value, " ") || !strings.ContainsAny(value, `'"`) {
+		return ""
+	}
+	for _, rest := range strings.Split(value, "%")[1:] {
+		escape := "%" + rest[:min(2, len(rest))]
+		if _, err := url.PathUnescape(escape); err == nil && escape != "%25" && escape != "%26" {
+			return escape
+		}
+	}
+	return ""
 }
 
 func unescape(text, part string) (string, error) {

@@ -125,3 +125,16 @@ func FuzzURL(f *testing.F) {
 		}
 	})
 }
+
+func TestAPatternIsNotTakenForAnEscape(t *testing.T) {
+	for _, where := range []string{"day LIKE '%2024'", `host LIKE "%25.%de"`} {
+		if u, err := ParseURL("x://h/t?where=" + where); err == nil || !strings.Contains(err.Error(), "%25") {
+			t.Errorf("%s gave %v, %v", where, u, err)
+		}
+	}
+	for _, where := range []string{"day LIKE '%252024%26'", "day%20LIKE%20'%252024%26'"} {
+		if got := mustParse(t, "x://h/t?where="+where).Get("where"); got != "day LIKE '%2024&'" {
+			t.Errorf("%s gave %s", where, got)
+		}
+	}
+}

@@ -69,6 +69,10 @@ func (s *server) verbs() []*cobra.Command {
 	commands := make([]*cobra.Command, len(verbs))
 	for i, v := range verbs {
 		commands[i] = s.command(v)
+		// The library's message would quote the mysql client's -pPASSWORD.
+		commands[i].SetFlagErrorFunc(func(cmd *cobra.Command, _ error) error {
+			return errors.New(cmd.Name() + " takes no flags: options go in the URL, and a command after --")
+		})
 	}
 	return commands
 }
