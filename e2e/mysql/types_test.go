@@ -162,6 +162,26 @@ func TestCodesThatUnicodeLacks(t *testing.T) {
 		db.exec(`CREATE TABLE source (name VARCHAR(9) CHARACTER SET gbk, doc JSON); CREATE TABLE copy LIKE source;
 			INSERT INTO source VALUES ('张?', '"é"'), (_gbk x'AAA1', '1')`)
 		command(t, "mysql-io", "read", db.url("source")).fails("column name", "charset=binary")
+		query := func(sql string) string { return db.url("?query=" + url.PathEscape(sql)) }
+		for _, sql := range []string{
+			"SELECT doc, name FROM source ORDER BY name DESC LIMIT 9; ",
+			"SELECT a.doc AS name, CONCAT(b.name, '!') AS name FROM source a, source b -- two of one name",
+			"WITH s AS (SELECT name FROM source) SELECT MAX(name) AS name FROM s GROUP BY HEX(name)",
+		} {
+			command(t, "mysql-io", "read", query(sql)).fails("column name", "charset=binary")
+		}
+		for sql, want := range map[string]string{
+			"SELECT name, 1, x'3F' FROM source WHERE HEX(name) <> 'AAA1'": "张?\t1\t?\n",
+			"SELECT '?', COUNT(*) FROM source":                            "?\t2\n",
+		} {
+			if got := read(t, query(sql)); got != want {
+				t.Errorf("%s: got %q, want %q", sql, got, want)
+			}
+		}
+		db.exec("CREATE TABLE `why?` (n INT)")
+		if got := read(t, query("SHOW TABLES LIKE 'w%'")); got != "why?\n" {
+			t.Errorf("a statement that cannot be nested gave %q", got)
+		}
 		for _, method := range writeMethods {
 			write(t, db.url("copy?mode=replace&charset=binary&"+method), read(t, db.url("source?charset=binary"))).succeeds()
 			expectCopy(db, method)

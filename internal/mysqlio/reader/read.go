@@ -73,8 +73,8 @@ func (src Source) readRange(ctx context.Context, w io.Writer) error {
 		return fmt.Errorf("%s has %w", src.name(), err)
 	}
 	list := columns.Join(", ", schema.Column.SQL)
-	if !src.RawText {
-		list += lossCheck(columns)
+	if check := lossCheck(columns); check != "" && !src.RawText {
+		list += ", " + check
 	}
 	result, err := src.start(ctx, s, src.selectSQL(list))
 	if err != nil {
@@ -96,6 +96,10 @@ func (src Source) readQuery(ctx context.Context, s *session.Session, w io.Writer
 	} else if src.Where != "" || src.Range != "" {
 		query = src.selectSQL("*")
 	}
+	// The check that may follow must see the same rows.
+	if _, err := s.Exec(ctx, "START TRANSACTION"); err != nil {
+		return err
+	}
 	result, err := src.start(ctx, s, query)
 	if err != nil {
 		return err
@@ -103,7 +107,17 @@ func (src Source) readQuery(ctx context.Context, s *session.Session, w io.Writer
 	if len(result.Columns()) == 0 {
 		return errNoResult
 	}
-	return copyRows(w, result, schema.OfResult(result))
+	columns, marks := schema.OfResult(result), &markWatcher{w: w}
+	if err := copyRows(marks, result, columns); err != nil || !marks.seen || src.RawText {
+		return err
+	}
+	if err := result.Close(); err != nil {
+		return err
+	}
+	if err := checkQueryLoss(ctx, s, query, columns); err != nil {
+		return fmt.Errorf("checking the query's text: %w", err)
+	}
+	return nil
 }
 
 func (src Source) start(ctx context.Context, s *session.Session, query string) (*session.Result, error) {
@@ -113,23 +127,6 @@ func (src Source) start(ctx context.Context, s *session.Session, query string) (
 		}
 	}
 	return s.Stream(ctx, query)
-}
-
-// lossCheck returns one more item for the select list, if a column has a
-// character set with codes that Unicode lacks. The server would send "?" for
-// those without a warning. The item is NULL, or the name of such a column.
-func lossCheck(columns schema.Columns) string {
-	risky := columns.Without(func(c schema.Column) bool {
-		return c.Kind != schema.Text || strings.HasPrefix(c.Charset, "utf") ||
-			c.Charset == "" || c.Charset == "latin1" || c.Charset == "ucs2"
-	})
-	if len(risky) == 0 {
-		return ""
-	}
-	return ", CASE " + risky.Join(" ", func(c schema.Column) string {
-		return fmt.Sprintf("WHEN CAST(CONVERT(CONVERT(%[1]s USING utf8mb4) USING %[2]s) AS BINARY) <> CAST(%[1]s AS BINARY) THEN %[3]s",
-			c.SQL(), c.Charset, session.Literal(c.Name))
-	}) + " END"
 }
 
 func copyRows(w io.Writer, result *session.Result, columns schema.Columns) error {
@@ -145,8 +142,7 @@ func copyRows(w io.Writer, result *session.Result, columns schema.Columns) error
 			return err
 		}
 		if len(loss) > 0 && loss[0] != nil {
-			return fmt.Errorf("column %s has a character that Unicode lacks, in the row starting %.60q; "+
-				"add charset=binary to the URL to carry text as it is stored", loss[0], appendRow(nil, columns, values))
+			return lossError(fmt.Sprintf("%s", loss[0]), fmt.Sprintf(", in the row starting %.60q", appendRow(nil, columns, values)))
 		}
 		if block = appendRow(block, columns, values); len(block) >= blockSize {
 			if _, err := w.Write(block); err != nil {

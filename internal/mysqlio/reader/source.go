@@ -113,10 +113,12 @@ func (src Source) name() string {
 	return "table " + src.Table
 }
 
-// from and selectSQL end the user's SQL with a newline, in case it ends in a comment.
+// nested and selectSQL end the user's SQL with a newline, in case it ends in a comment.
+func nested(query string) string { return "(" + strings.TrimRight(query, "; \t\r\n") + "\n)" }
+
 func (src Source) from() string {
 	if src.Query != "" {
-		return "(" + strings.TrimRight(src.Query, "; \t\r\n") + "\n) AS query"
+		return nested(src.Query) + " AS query"
 	}
 	return session.Name(src.Table)
 }
