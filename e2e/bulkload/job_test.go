@@ -144,3 +144,12 @@ func TestABulkLoadCanDelete(t *testing.T) {
 		t.Errorf("a scan of the past finds the deleted cell: %q", old)
 	}
 }
+
+// The first file is cut into several maps, of which the last starts further in than the second file's.
+func TestTheLaterFileWinsInACopy(t *testing.T) {
+	s := newScene(t, "cf")
+	s.write("a.tsv", strings.Repeat("row1\told\n", 30))
+	s.write("b.tsv", "row1\tnew\n")
+	s.run(`riffle run -D mapreduce.job.maps=4 -input a.tsv -input b.tsv -output "$TABLE?columns=cf:colb&mode=bulk"`)
+	s.expect("row1 cf:colb new")
+}

@@ -47,9 +47,9 @@ func (s *Store) Commit(ctx context.Context, raw *sidecar.URL, dir string) error 
 	if err := l.run(ctx); err != nil {
 		return fmt.Errorf("%w; %s", err, l.outcome())
 	}
-	s.count("Cells loaded", cells)
-	s.count("HFiles loaded", l.loaded)
-	s.count("HFiles rewritten", l.rewritten)
+	s.Count("Cells loaded", cells)
+	s.Count("HFiles loaded", l.loaded)
+	s.Count("HFiles rewritten", l.rewritten)
 	return nil
 }
 

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/riffle-mr/riffle/hfile"
 	"github.com/riffle-mr/riffle/internal/hbase"
+	"github.com/riffle-mr/riffle/internal/hbaseio"
 	"github.com/riffle-mr/riffle/internal/storage"
 	"github.com/riffle-mr/riffle/streaming"
 )
@@ -121,11 +121,7 @@ func showCells(out *bufio.Writer, _ *file, r *hfile.Reader) error {
 	cells := r.Scan(nil)
 	for cells.Next() {
 		cell := cells.Cell()
-		line := append(streaming.AppendField(out.AvailableBuffer(), cell.Row), '\t')
-		line = append(streaming.AppendField(line, cell.Family), ':')
-		line = append(streaming.AppendField(line, cell.Qualifier), '\t')
-		line = append(strconv.AppendInt(line, cell.Timestamp, 10), '\t')
-		line = streaming.AppendField(line, cell.Value)
+		line := hbaseio.AppendCell(out.AvailableBuffer(), cell)
 		if cell.Type != hfile.Put {
 			line = append(append(line, '\t'), cell.Type.String()...)
 		}

@@ -45,7 +45,7 @@ func (s *Store) stageIn(ctx context.Context, raw *sidecar.URL, rows *sidecar.Row
 	return nil
 }
 
-// filePrefix returns a name that sorts after those of earlier splits of a file,
+// filePrefix returns a name that sorts after those of earlier splits,
 // earlier reducers, or earlier runs by hand. Files are loaded in name order, and
 // the later one wins.
 func filePrefix() string {
@@ -53,8 +53,9 @@ func filePrefix() string {
 	if err != nil {
 		return fmt.Sprintf("rows-%016x", time.Now().UnixNano())
 	}
-	// Maps are numbered by the size of their splits, not by their order.
-	if start, err := strconv.ParseInt(os.Getenv("mapreduce_map_input_start"), 10, 64); err == nil {
+	// Hadoop numbers maps by the size of their splits. The local engine can keep their order.
+	inOrder := os.Getenv("riffle_input_in_order") == "true"
+	if start, err := strconv.ParseInt(os.Getenv("mapreduce_map_input_start"), 10, 64); err == nil && !inOrder {
 		return fmt.Sprintf("map-%012x-%05d", start, partition)
 	}
 	return fmt.Sprintf("part-%05d", partition)
@@ -85,11 +86,11 @@ func (s *Store) stage(ctx context.Context, u *hbaseio.URL, rows *sidecar.Rows, f
 	if err := files.sync(); err != nil {
 		return err
 	}
-	s.count("Rows staged", files.rows)
-	s.count("Cells staged", totalCells(files.files))
-	s.count("HFiles staged", int64(len(files.files)))
-	s.count("Repeated cells", stager.row.repeats)
-	s.count("Rows with nothing to store", empty)
+	s.Count("Rows staged", files.rows)
+	s.Count("Cells staged", totalCells(files.files))
+	s.Count("HFiles staged", int64(len(files.files)))
+	s.Count("Repeated cells", stager.row.repeats)
+	s.Count("Rows with nothing to store", empty)
 	return nil
 }
 

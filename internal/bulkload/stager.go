@@ -4,16 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"os"
-	"strconv"
 
 	"github.com/riffle-mr/riffle/hfile"
 	"github.com/riffle-mr/riffle/internal/scratch"
+	"github.com/riffle-mr/riffle/internal/sidecar"
 	"github.com/riffle-mr/riffle/internal/sorter"
 )
 
-// memoryVariable carries the plan's share of -memory for one task's sorter.
-const memoryVariable = "riffle_stage_memory"
+// sortMemory is for rows out of order, unless riffle's -memory says otherwise.
+const sortMemory = 256 << 20
 
 // A stager turns cells in any order into a fileSet. While rows come in order it
 // writes them straight through. The first row that does not sends everything,
@@ -72,8 +71,7 @@ func (s *stager) startSorting(ctx context.Context) (err error) {
 	if s.spills, err = scratch.New("", scratchPrefix); err != nil {
 		return err
 	}
-	memory, _ := strconv.ParseInt(os.Getenv(memoryVariable), 10, 64)
-	s.sorter = sorter.New(sorter.Options{Memory: memory, TempDir: s.spills.Path})
+	s.sorter = sorter.New(sorter.Options{Memory: sidecar.Memory(sortMemory), TempDir: s.spills.Path})
 	s.row.reset(nil)
 	if err := s.files.close(); err != nil {
 		return err

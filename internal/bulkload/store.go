@@ -51,12 +51,6 @@ func (s *Store) parseURL(raw *sidecar.URL) (*hbaseio.URL, error) {
 	return u, nil
 }
 
-func (s *Store) count(name string, n int64) {
-	if n > 0 {
-		s.monitor.Counters.Add(hbaseio.CounterGroup, name, n)
-	}
-}
-
 // Describe implements sidecar.Store.
 func (s *Store) Describe(ctx context.Context, raw *sidecar.URL, access sidecar.Access) (*sidecar.Description, error) {
 	description, err := s.Store.Describe(ctx, raw, access)

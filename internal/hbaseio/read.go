@@ -87,7 +87,7 @@ func (e *encoder) add(cell *hfile.Cell) {
 		e.rows++
 	}
 	if e.url.Cells {
-		e.text = appendCellLine(e.text, cell)
+		e.text = append(AppendCell(e.text, cell), '\n')
 		return
 	}
 	for ; e.next < len(e.sorted); e.next++ {
@@ -119,10 +119,11 @@ func (e *encoder) endRow() {
 	clear(e.values)
 }
 
-func appendCellLine(text []byte, cell *hfile.Cell) []byte {
+// AppendCell appends a cell as a line of format=cells, without its newline.
+func AppendCell(text []byte, cell *hfile.Cell) []byte {
 	text = append(streaming.AppendField(text, cell.Row), '\t')
 	text = append(streaming.AppendField(text, cell.Family), ':')
 	text = append(streaming.AppendField(text, cell.Qualifier), '\t')
 	text = append(strconv.AppendInt(text, cell.Timestamp, 10), '\t')
-	return append(streaming.AppendField(text, cell.Value), '\n')
+	return streaming.AppendField(text, cell.Value)
 }
