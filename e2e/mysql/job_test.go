@@ -223,3 +223,30 @@ func TestJobsCopyExactly(t *testing.T) {
 		}
 	})
 }
+
+func TestTheNextStepReadsATableThatWasWrittenWithOptions(t *testing.T) {
+	db := newDatabase(t, testenv.MariaDB(t))
+	db.exec("CREATE TABLE t (id INT PRIMARY KEY, name TEXT); CREATE TABLE copy LIKE t; INSERT INTO t VALUES (1, 'old'), (2, 'kept')")
+	p := command(t, "riffle", "run", "-input", "rows.tsv", "-output", db.url("t?mode=upsert&columns=name,id"),
+		"-then", "-output", db.url("copy?columns=name,id"))
+	p.file("rows.tsv", "new\t1\n")
+	p.succeeds()
+	db.expect("SELECT * FROM copy ORDER BY id", "1,new 2,kept")
+}
+
+func TestAFailedPublishAdmitsThatATableCannotRollBack(t *testing.T) {
+	db := newDatabase(t, testenv.MariaDB(t))
+	db.exec("CREATE TABLE t (id INT PRIMARY KEY) ENGINE = MyISAM")
+	job := []string{"riffle", "run", "-input", "rows.tsv", "-output", db.url("t?allow-partial=true")}
+	script := command(t, append(job, "-dry-run")...).succeeds()
+	if !strings.Contains(script, "cannot roll back") {
+		t.Errorf("the script does not warn of a second publish:\n%s", script)
+	}
+	p := command(t, job...)
+	p.Env = append(p.Env, "TMPDIR="+t.TempDir())
+	p.file("rows.tsv", "1\n2\n1\n")
+	if p.fails("cannot roll back"); strings.Contains(p.stderr.String(), "unchanged") {
+		t.Errorf("the message is false: %s", &p.stderr)
+	}
+	db.expect("SELECT * FROM t ORDER BY id", "1 2")
+}

@@ -6,12 +6,14 @@ import (
 
 	"github.com/riffle-mr/riffle/hfile"
 	"github.com/riffle-mr/riffle/internal/hbase"
+	"github.com/riffle-mr/riffle/internal/sidecar"
 )
 
 const (
-	// intakeMemory is what a write keeps in memory. The rest waits on disk.
+	// intakeMemory is the most that a write keeps in memory. The rest waits on disk.
 	intakeMemory = 64 << 20
-	maxLanes     = 8
+	// laneMemory is about what the batches of one lane take on their way.
+	laneMemory = 8 << 20
 )
 
 // An intake checks the lines of a write and holds them until all have arrived.
@@ -34,6 +36,8 @@ type intake struct {
 
 func newIntake(u *URL, regions []hbase.Region) *intake {
 	in := &intake{url: u, decoder: NewDecoder(u), regions: regions}
+	memory := min(intakeMemory, sidecar.Memory(intakeMemory))
+	maxLanes := max(1, int(memory/laneMemory))
 	var servers []string
 	for _, region := range regions {
 		if !slices.Contains(servers, region.Server) {
@@ -43,7 +47,7 @@ func newIntake(u *URL, regions []hbase.Region) *intake {
 	}
 	lanes := min(len(servers), maxLanes)
 	for range lanes {
-		in.lanes = append(in.lanes, newSpool(u, intakeMemory/int64(lanes)))
+		in.lanes = append(in.lanes, newSpool(u, memory/int64(lanes)))
 	}
 	return in
 }

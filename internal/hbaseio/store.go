@@ -49,7 +49,7 @@ func (s *Store) Describe(ctx context.Context, raw *sidecar.URL, access sidecar.A
 	}
 	if access == sidecar.Writing {
 		description.Options["timestamp"] = strconv.FormatInt(u.Timestamp, 10)
-		description.Repeatable, description.Parallel = true, !u.Bulk
+		description.Repeatable, description.Parallel, description.WriteOptions = true, !u.Bulk, writeOptions
 	}
 
 	regions, err := u.regions(ctx)

@@ -31,7 +31,7 @@ func (Store) Describe(ctx context.Context, u *sidecar.URL, access sidecar.Access
 			return nil, err
 		}
 		d := description(layout.Fields, layout.Key.Names())
-		d.Partial = !layout.Atomic()
+		d.Partial, d.WriteOptions = !layout.Atomic(), writeOptions
 		return d, nil
 	}
 	src, err := parseSource(u)

@@ -22,8 +22,9 @@ const (
 
 var (
 	serverOptions = []string{"time-zone", "tls", "tls-ca", "tls-cert", "tls-key", "socket"}
-	readOptions   = []string{"columns", "where", "query", "split-by", "splits", "range", "charset"}
-	writeOptions  = []string{"columns", "mode", "key", "unmatched", "allow-partial", "load-data", "charset"}
+	rowOptions    = []string{"columns", "charset"}
+	readOptions   = []string{"where", "query", "split-by", "splits", "range"}
+	writeOptions  = []string{"mode", "key", "unmatched", "allow-partial", "load-data"}
 
 	errNoTable = errors.New("the URL names no table: it looks like mysql://user@host:port/database/table")
 )
@@ -68,7 +69,7 @@ func parseServer(u *sidecar.URL, options ...string) (config session.Config, tabl
 }
 
 func parseSource(u *sidecar.URL) (reader.Source, error) {
-	server, table, err := parseServer(u, readOptions...)
+	server, table, err := parseServer(u, slices.Concat(rowOptions, readOptions)...)
 	if err != nil {
 		return reader.Source{}, err
 	}
@@ -90,7 +91,7 @@ func parseSource(u *sidecar.URL) (reader.Source, error) {
 }
 
 func parseTarget(u *sidecar.URL) (writer.Target, error) {
-	server, table, err := parseServer(u, writeOptions...)
+	server, table, err := parseServer(u, slices.Concat(rowOptions, writeOptions)...)
 	if err != nil {
 		return writer.Target{}, err
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,8 +31,6 @@ var importProperties = []string{
 
 const (
 	cutsFile = "_partition.lst"
-	// stageMemory bounds the sorter of a side-car that stages rows out of order.
-	stageMemory = "riffle.stage.memory"
 
 	// A table with many regions gets a reducer for each only if the input is
 	// worth so many tasks.
@@ -120,10 +117,6 @@ func shareColumns(job *jobconf.Job, table *sidecar.URL) (*sidecar.URL, error) {
 // keys need not be row keys, and its result may depend on its reducers.
 func alignWithRanges(ctx context.Context, s *stagedStep) error {
 	job := s.Job
-	if s.Options.Memory > 0 {
-		tasks := int64(cmp.Or(s.Options.Parallel, runtime.NumCPU()))
-		job.Conf.Set(stageMemory, strconv.FormatInt(s.Options.Memory/4/tasks, 10))
-	}
 	ownShuffle := job.Partitioner != "" || job.Conf.Get(jobconf.Comparator, "") != ""
 	if ownShuffle || s.Table.Scheme != "hbase" || !runsBulkPrep(job.Mapper, "mapper", "map") {
 		return nil

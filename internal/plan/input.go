@@ -82,13 +82,23 @@ func (d *draft) addTable(ctx context.Context, name string) error {
 func (b *builder) splitsOf(ctx context.Context, t table) ([]*sidecar.URL, error) {
 	if slices.Contains(b.written, t.typed.Table()) {
 		// Its rows, and perhaps the table itself, are not there yet.
-		return []*sidecar.URL{t.typed}, nil
+		return []*sidecar.URL{b.forReading(t.typed)}, nil
 	}
 	description, err := b.client.Describe(ctx, t.here(t.typed), sidecar.Reading)
 	if err != nil {
 		return nil, err
 	}
 	return b.client.Splits(ctx, t.here(pin(t.typed, description)))
+}
+
+// forReading drops from the URL of an earlier step's output what only writing takes.
+func (b *builder) forReading(u *sidecar.URL) *sidecar.URL {
+	for _, step := range b.Steps {
+		if step.Publish != nil && step.Publish.Table.Table() == u.Table() {
+			u = u.Without(step.Publish.Description.WriteOptions...)
+		}
+	}
+	return u
 }
 
 // pin adds the options that a side-car fixed for the whole job.

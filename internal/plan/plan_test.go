@@ -13,6 +13,11 @@ import (
 // build plans a command line, cut at spaces, with a side-car x-io that only describes.
 func build(t *testing.T, description, line string) *Plan {
 	t.Helper()
+	return buildWith(t, Options{}, description, line)
+}
+
+func buildWith(t *testing.T, options Options, description, line string) *Plan {
+	t.Helper()
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)
 	program := "#!/bin/sh\ncase $1 in describe) echo '" + description + "' ;; splits) echo \"$2\" ;; esac\n"
@@ -23,7 +28,8 @@ func build(t *testing.T, description, line string) *Plan {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := Build(t.Context(), []*jobconf.Job{job}, Options{Path: []string{dir}})
+	options.Path = []string{dir}
+	p, err := Build(t.Context(), []*jobconf.Job{job}, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,6 +65,27 @@ func TestPinnedOptionsReachTasksAndThePublish(t *testing.T) {
 		if !strings.Contains(script, want) {
 			t.Errorf("no %s in:\n%s", want, script)
 		}
+	}
+}
+
+func TestSidecarsGetAShareOfTheMemory(t *testing.T) {
+	p := buildWith(t, Options{Memory: 8 << 20, Parallel: 2}, `{"staged":true}`, "-input in -output x:///t")
+	script, err := p.Script(t.Context())
+	for _, want := range []string{"-cmdenv RIFFLE_MEMORY=1048576", "\nRIFFLE_MEMORY=2097152 /"} {
+		if err != nil || !strings.Contains(script, want) {
+			t.Errorf("%v, or no %q in:\n%s", err, want, script)
+		}
+	}
+}
+
+// Under Hadoop a bare name is on the default file system, and to a side-car it is local.
+func TestCommitGetsAQualifiedDirectory(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("HADOOP_CONF_DIR", t.TempDir())
+	p := buildWith(t, Options{Cluster: true}, `{"staged":true,"stagingDir":"kept","keepStaged":true}`, "-input in -output x:///t")
+	step := p.Steps[0]
+	if dir := step.Publish.Dir; !strings.HasPrefix(dir, "file:/") || !strings.HasSuffix(dir, "/kept") || step.Jobs[0].Output != dir {
+		t.Errorf("the job writes %s, and %s is committed", step.Jobs[0].Output, dir)
 	}
 }
 

@@ -68,7 +68,7 @@ func (p *Plan) publish(ctx context.Context, publish *Publish) (*status.Result, e
 		args = append(args, files...)
 	}
 	result := &status.Result{Name: "publish", Output: publish.Table.Table(), Start: time.Now()}
-	client := sidecar.Client{Path: p.options.Path, Monitor: sidecar.Monitor{Meter: p.options.Meter, Counters: new(status.Counters)}}
+	client := sidecar.Client{Path: p.options.Path, Env: p.options.sidecarEnv(1), Monitor: sidecar.Monitor{Meter: p.options.Meter, Counters: new(status.Counters)}}
 	if err := client.Call(ctx, verb, publish.Table, args, nil); err != nil {
 		return nil, err
 	}

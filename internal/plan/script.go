@@ -155,14 +155,18 @@ func (s *script) publish(ctx context.Context, publish *Publish) error {
 		return err
 	}
 	s.line("\n# Publish")
-	s.keep("The job's output is kept in %s. Unless the outcome is unknown (exit status %d), publish it with:\n  %s",
-		shown(publish.Dir), sidecar.ExitUnknownOutcome, publish.commandLine(program, publish.typed, publish.Dir))
+	condition := fmt.Sprintf("Unless the outcome is unknown (exit status %d)", sidecar.ExitUnknownOutcome)
+	if publish.Description.Partial {
+		condition = publish.state(false) + " If the rows are not there"
+	}
+	s.keep("The job's output is kept in %s. %s, publish it with:\n  %s",
+		shown(publish.Dir), condition, publish.commandLine(program, publish.typed, publish.Dir))
 	if publish.Job != nil {
 		return s.job(ctx, publish.Job)
 	}
 	if _, _, parts := publish.call(publish.Dir); parts != "" {
 		s.line("touch %s", shell.Quote(filepath.Join(parts, firstPart)))
 	}
-	s.line("%s", publish.commandLine(program, publish.Table, publish.Dir))
+	s.line("%s", strings.Join(append(s.options.sidecarEnv(1), publish.commandLine(program, publish.Table, publish.Dir)), " "))
 	return nil
 }

@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"runtime"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/sidecar"
@@ -26,7 +28,11 @@ func (s *stagedStep) Ship(name string, content []byte) {
 	s.err = errors.Join(s.err, s.draft.ship(name, content))
 }
 
-func (d *draft) align(ctx context.Context, publish *Publish) error {
+func (d *draft) align(ctx context.Context, publish *Publish) (err error) {
+	// To the side-car a bare path is local, wherever the engine has put it.
+	if publish.Dir, err = d.engine.qualify(ctx, d.job, publish.Dir); err != nil {
+		return err
+	}
 	s := &stagedStep{
 		Job:         d.job,
 		Table:       publish.typed,
@@ -44,6 +50,7 @@ func (d *draft) align(ctx context.Context, publish *Publish) error {
 
 // planStaging has the side-car take the rows of the last stage inside each task.
 func (d *draft) planStaging(ctx context.Context, step *Step, t table) (err error) {
+	d.job.Env = append(d.job.Env, d.options.sidecarEnv(cmp.Or(d.options.Parallel, runtime.NumCPU()))...)
 	stager := d
 	if !d.isCommand(d.lastStage()) {
 		// Nothing can wrap a Java class such as aggregate.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/mysqlio/schema"
+	"github.com/riffle-mr/riffle/internal/sidecar"
 	"github.com/riffle-mr/riffle/internal/sorter"
 	"github.com/riffle-mr/riffle/streaming"
 )
@@ -61,7 +62,7 @@ func (o *orderer) add(b *batch) (*batch, error) {
 		if o.descents <= freeRuns+o.surveyed/tolerableRun {
 			return o.send(b)
 		}
-		o.sorter = sorter.New(sorter.Options{Memory: sortMemory})
+		o.sorter = sorter.New(sorter.Options{Memory: min(sortMemory, sidecar.Memory(sortMemory))})
 	}
 	for _, r := range b.rows {
 		o.value = append(binary.AppendUvarint(o.value[:0], uint64(r.number)), r.text...)
