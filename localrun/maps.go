@@ -3,6 +3,7 @@ package localrun
 import (
 	"cmp"
 	"context"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -15,8 +16,17 @@ import (
 )
 
 func (r *run) mapPhase(ctx context.Context) error {
+	maps := r.maps()
 	r.options.Meter.Begin("map", status.Bytes, r.inputSize())
-	if err := r.runPhase(ctx, r.maps()); err != nil || r.shuffle == nil {
+	if work := maps.work; r.inputSize() == 0 {
+		// Empty files stand for the splits of a table, so only finished maps can be counted.
+		r.options.Meter.Begin("map", status.Tasks, int64(len(maps.tasks)))
+		maps.work = func(ctx context.Context, a *attempt) error {
+			defer a.advance(1)
+			return work(ctx, a)
+		}
+	}
+	if err := r.runPhase(ctx, maps); err != nil || r.shuffle == nil {
 		return err
 	}
 	r.options.Meter.Begin("sort", status.Bytes, 0)
@@ -84,7 +94,7 @@ func (r *run) runMap(ctx context.Context, a *attempt, order int) error {
 	if r.shuffle == nil {
 		return r.writePart(a, func(p *part) error { return mapInto(p) })
 	}
-	w := r.shuffle.NewWriter(order)
+	w := r.shuffle.NewWriter(ctx, order)
 	a.keep, a.drop = w.Commit, w.Discard
 	if r.combiner == nil {
 		return mapInto(w)
@@ -99,7 +109,7 @@ func (r *run) combine(ctx context.Context, a *attempt, times int, out *shuffle.W
 	}
 	sorted := shuffle.New(r.combineOptions)
 	defer sorted.Close()
-	w := sorted.NewWriter(0)
+	w := sorted.NewWriter(ctx, 0)
 	if err := r.combine(ctx, a, times-1, w, fill); err != nil {
 		return err
 	}
@@ -108,6 +118,9 @@ func (r *run) combine(ctx context.Context, a *attempt, times int, out *shuffle.W
 	}
 	if err := sorted.Finish(ctx); err != nil {
 		return err
+	}
+	if a.echo != nil {
+		a.echo = io.Discard // A replay has shown what the mapper printed.
 	}
 	for partition := range r.job.Reducers() {
 		if sorted.Empty(partition) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/riffle-mr/riffle/internal/lines"
 	"github.com/riffle-mr/riffle/internal/record"
 	"github.com/riffle-mr/riffle/localrun/framing"
 )
@@ -81,8 +82,8 @@ func (p *part) Write(key, value []byte) error {
 // WriteLines writes the records of a block. Nearly always it is fit to be written as it is.
 func (p *part) WriteLines(block []byte, separator string, keyFields int) (n int64, err error) {
 	ours, plain := p.run.format.PlainLines()
-	if plain && ours == separator {
-		if n, all := countIfAllCut(block, separator, keyFields); all {
+	if plain && ours == separator && len(separator) == 1 && keyFields == 1 {
+		if n, all := countIfAllCut(block, separator[0]); all {
 			return n, p.writeText(block)
 		}
 	}
@@ -103,10 +104,10 @@ func (p *part) WriteLines(block []byte, separator string, keyFields int) (n int6
 }
 
 // countIfAllCut counts the lines of block, if each has a separator after its key.
-func countIfAllCut(block []byte, separator string, keyFields int) (n int64, all bool) {
+func countIfAllCut(block []byte, separator byte) (n int64, all bool) {
 	for ; len(block) > 0; n++ {
-		end := bytes.IndexByte(block, '\n')
-		if key, _ := framing.Cut(block[:end], separator, keyFields); len(key) == end {
+		cut, end := lines.First(block, separator)
+		if cut == end {
 			return 0, false
 		}
 		block = block[end+1:]
@@ -114,21 +115,21 @@ func countIfAllCut(block []byte, separator string, keyFields int) (n int64, all 
 	return n, true
 }
 
-func (p *part) writeText(lines []byte) error {
+func (p *part) writeText(text []byte) error {
 	if p.text == nil {
 		if err := p.open(); err != nil {
 			return err
 		}
 		p.text = p.run.format.Compress(p.file)
 	}
-	_, err := p.text.Write(lines)
+	_, err := p.text.Write(text)
 	return p.failed(err)
 }
 
 // finishedLines takes lines that already have the part's separator.
 type finishedLines struct{ *part }
 
-func (f finishedLines) Write(lines []byte) (int, error) { return len(lines), f.writeText(lines) }
+func (f finishedLines) Write(text []byte) (int, error) { return len(text), f.writeText(text) }
 
 type nowhere struct{}
 

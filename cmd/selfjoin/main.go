@@ -19,8 +19,8 @@ func main() { streaming.Main(newJob()) }
 // A join brings each person's children and parents together. Between the two
 // stages a line is "person<TAB>child" or "person<TAB><TAB>parent".
 type join struct {
-	splitter          textfile.Splitter
-	children, parents nameList
+	splitter textfile.Splitter
+	sides    [2]nameList // children, then parents
 }
 
 func newJob() streaming.Job {
@@ -44,24 +44,23 @@ func (j *join) fileUnderBoth(t *streaming.Task, line []byte) error {
 }
 
 func (j *join) pairUp(t *streaming.Task, _ []byte, relatives *streaming.Values) error {
-	j.children.last.reset()
-	j.parents.last.reset()
+	children, parents := &j.sides[0], &j.sides[1]
+	children.last.reset()
+	parents.last.reset()
 	for name := range relatives.All() {
-		list := &j.children
 		if len(name) == 0 {
 			return errors.New("this line is not from selfjoin-mapper, whose sorted output the reducer reads")
-		} else if name[0] == '\t' {
-			list, name = &j.parents, name[1:]
 		}
-		if full := list.add(name); full {
-			if err := list.spill(); err != nil {
+		side := (uint(name[0]^'\t') - 1) >> 8 & 1 // 1 after a tab; a branch here would be a coin toss
+		if full := j.sides[side].add(name[side:]); full {
+			if err := j.sides[side].spill(); err != nil {
 				return err
 			}
 		}
 	}
-	if j.children.file != nil || j.parents.file != nil {
-		return emitSpilled(t, &j.children, &j.parents)
+	if children.file != nil || parents.file != nil {
+		return emitSpilled(t, children, parents)
 	}
-	emitPages(t, &j.children.last, &j.parents.last)
+	emitPages(t, &children.last, &parents.last)
 	return nil
 }

@@ -31,7 +31,13 @@ type nameList struct {
 
 // add reports whether the list must now spill.
 func (l *nameList) add(name []byte) (full bool) {
-	l.last.text = append(l.last.text, name...)
+	const short = 16 // bytes that move in one step, with no call and no branch on the length
+	if text := l.last.text; len(name) <= short && cap(name) >= short && cap(text)-len(text) >= short {
+		*(*[short]byte)(text[len(text) : len(text)+short]) = [short]byte(name[:short])
+		l.last.text = text[:len(text)+len(name)]
+	} else {
+		l.last.text = append(text, name...)
+	}
 	l.last.ends = append(l.last.ends, uint32(len(l.last.text)))
 	return len(l.last.text) >= pageSize
 }

@@ -62,7 +62,7 @@ func sortLines(ctx context.Context, options Options, stdin io.Reader, stdout io.
 	s := sorter.New(sorter.Options{Memory: options.Memory})
 	defer s.Close()
 
-	c := collector{Options: options, order: order, writer: s.NewWriter(0)}
+	c := collector{Options: options, order: order, writer: s.NewWriter(ctx, 0)}
 	c.Separator = cmp.Or(c.Separator, "\t")
 	if err := c.readAll(ctx, stdin); err != nil {
 		return err
@@ -189,18 +189,20 @@ func (c *collector) readFile(ctx context.Context, name string, in io.Reader) err
 func (c *collector) add(block []byte) (err error) {
 	separator := []byte(c.Separator)
 	for len(block) > 0 && err == nil {
-		end := bytes.IndexByte(block, '\n')
+		cut, end := lines.First(block, separator[0])
 		line := block[:end+1]
 		block = block[end+1:]
 		if c.order != nil {
 			key := c.order.Append(c.buf[:0], line[:end])
 			c.buf = append(key, line...)
 			err = c.writer.Add(0, c.buf, len(key))
-		} else if at := bytes.Index(line[:end], separator); at >= 0 {
-			err = c.writer.Add(0, line, at)
-		} else {
-			err = c.writer.Add(0, line, end)
+			continue
 		}
+		if len(separator) > 1 {
+			key, _, _ := bytes.Cut(line[:end], separator)
+			cut = len(key)
+		}
+		err = c.writer.Add(0, line, cut)
 	}
 	return err
 }

@@ -2,8 +2,10 @@ package sorter
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // A classifier assigns keys to buckets by sorted, distinct splitters. Bucket
@@ -99,52 +101,51 @@ func (c *classifier) leaf(node, word uint64) int32 {
 // A placement is where a record goes.
 type placement struct{ bucket, size int32 }
 
-// lanes is how many searches run side by side, to hide the latency of their loads.
-const lanes = 4
+// A window is a few records on their way through the classifier. Each step is a
+// loop of its own, so that the processor overlaps the work on several records.
+type window struct {
+	words, nodes [windowSize]uint64
+	starts       [windowSize]int
+}
 
-// place appends the placement of each record of buf, and adds each record's
-// size to its bucket's.
-func (c *classifier) place(buf []byte, places []placement, sizes []uint32) []placement {
-	var (
-		words        [lanes]uint64
-		keys, values [lanes]int
-		batch        [lanes]placement
-	)
-	for at := 0; at < len(buf); {
-		n := 0
-		for ; n < lanes && at < len(buf); n++ {
-			key, value, end := locate(buf, at)
-			keys[n], values[n], batch[n].size = key, value, int32(end-at)
-			words[n] = noWord
-			if c.hasPrefix(buf, key, value) {
-				words[n] = wordAt(buf, key+len(c.prefix), value)
-			}
-			at = end
+const (
+	windowSize = 256
+	lanes      = 4        // searches side by side, to hide the latency of their loads
+	noWord     = repeated // stands for a key that leaves the prefix
+)
+
+// place fills places for the records of buf, and adds each record's size to its bucket's.
+func (c *classifier) place(buf []byte, places []placement, sizes []uint32) {
+	var w window
+	at := 0
+	for some := range slices.Chunk(places, windowSize) {
+		at = c.load(&w, buf, at, some)
+		for i := 0; i < len(some); i += lanes {
+			search(c.tree, (*[lanes]uint64)(w.words[i:]), (*[lanes]uint64)(w.nodes[i:]))
 		}
-		nodes := search(c.tree, &words)
-		for i := range n {
-			var bucket int32
-			if words[i] == noWord {
-				bucket = int32(c.bucket(buf, keys[i], values[i]))
-			} else if bucket = c.leaf(nodes[i], words[i]); bucket < 0 {
-				bucket = int32(c.children[^bucket].bucket(buf, keys[i]+len(c.prefix)+wordBytes, values[i]))
-			}
-			sizes[bucket] += uint32(batch[i].size)
-			places = append(places, placement{bucket, batch[i].size})
-		}
+		c.settle(&w, buf, some, sizes)
 	}
-	return places
 }
 
-// noWord stands for a key that leaves the prefix.
-const noWord = repeated
-
-func (c *classifier) hasPrefix(buf []byte, from, to int) bool {
+func (c *classifier) load(w *window, buf []byte, at int, places []placement) int {
+	// A short prefix, such as a partition's number, is compared as one word.
+	var head [8]byte
 	n := len(c.prefix)
-	return n == 0 || n <= to-from && string(buf[from:from+n]) == string(c.prefix)
+	mask := ^uint64(0) << (64 - 8*copy(head[:], c.prefix))
+	want := binary.BigEndian.Uint64(head[:])
+	for i := range places {
+		key, value, end := locate(buf, at)
+		word := uint64(noWord)
+		if key+n <= value && binary.BigEndian.Uint64(buf[key:key+8])&mask == want && (n <= 8 || string(buf[key:key+n]) == string(c.prefix)) {
+			word = wordAt(buf, key+n, value)
+		}
+		w.words[uint8(i)], w.starts[uint8(i)], places[i].size = word, at, int32(end-at)
+		at = end
+	}
+	return at
 }
 
-func search(tree []uint64, words *[lanes]uint64) [lanes]uint64 {
+func search(tree []uint64, words, nodes *[lanes]uint64) {
 	w0, w1, w2, w3 := words[0], words[1], words[2], words[3]
 	var n0, n1, n2, n3 uint64 = 1, 1, 1, 1
 	for n0 < uint64(len(tree)) {
@@ -153,5 +154,23 @@ func search(tree []uint64, words *[lanes]uint64) [lanes]uint64 {
 		n2 = descend(n2, tree[n2], w2)
 		n3 = descend(n3, tree[n3], w3)
 	}
-	return [lanes]uint64{n0, n1, n2, n3}
+	nodes[0], nodes[1], nodes[2], nodes[3] = n0, n1, n2, n3
+}
+
+func (c *classifier) settle(w *window, buf []byte, places []placement, sizes []uint32) {
+	for i := range places {
+		places[i].bucket = c.leaf(w.nodes[uint8(i)], w.words[uint8(i)])
+	}
+	for i := range places {
+		p := &places[i]
+		if stray := w.words[uint8(i)] == noWord; stray || p.bucket < 0 {
+			key, value, _ := locate(buf, w.starts[uint8(i)])
+			if stray {
+				p.bucket = int32(c.bucket(buf, key, value))
+			} else {
+				p.bucket = int32(c.children[^p.bucket].bucket(buf, key+len(c.prefix)+wordBytes, value))
+			}
+		}
+		sizes[p.bucket] += uint32(p.size)
+	}
 }

@@ -119,9 +119,11 @@ func (s *Sorter) shelve(batch []chunk, classes *classifier, buckets int, places 
 	}
 	// Sizes are counted two places up, so that the scatter leaves each bucket's start in its place.
 	starts := make([]uint32, buckets+2)
-	places = sized(places, records)[:0]
+	places = sized(places, records)
+	rest := places
 	for _, c := range batch {
-		places = classes.place(c.data, places, starts[2:])
+		classes.place(c.data, rest[:c.records], starts[2:])
+		rest = rest[c.records:]
 	}
 	for i := 1; i < len(starts); i++ {
 		starts[i] += starts[i-1]
@@ -130,8 +132,7 @@ func (s *Sorter) shelve(batch []chunk, classes *classifier, buckets int, places 
 	if err != nil {
 		return shelf{}, places, err
 	}
-	data = data[:size]
-	rest := places
+	data, rest = data[:size], places
 	for _, c := range batch {
 		scatter(data, c.data, rest[:c.records], starts[1:])
 		rest = rest[c.records:]
@@ -140,9 +141,19 @@ func (s *Sorter) shelve(batch []chunk, classes *classifier, buckets int, places 
 }
 
 func scatter(dst, src []byte, places []placement, next []uint32) {
+	from := 0
 	for _, p := range places {
-		to := next[p.bucket]
-		next[p.bucket] = to + uint32(p.size)
-		src = src[copy(dst[to:], src[:p.size]):]
+		to, size := int(next[p.bucket]), int(p.size)
+		next[p.bucket] += uint32(size)
+		if last := uint(size - 8); last <= 24 {
+			// Four overlapping words copy 8 to 32 bytes exactly, with no branch on the size.
+			d, s := (*[slack + 8]byte)(dst[to:to+slack+8]), (*[slack + 8]byte)(src[from:from+slack+8])
+			a, b, c := last/3&31, 2*last/3&31, last&31
+			*(*[8]byte)(d[:]), *(*[8]byte)(d[a:]) = [8]byte(s[:]), [8]byte(s[a:])
+			*(*[8]byte)(d[b:]), *(*[8]byte)(d[c:]) = [8]byte(s[b:]), [8]byte(s[c:])
+		} else {
+			copy(dst[to:to+size], src[from:from+size])
+		}
+		from += size
 	}
 }

@@ -9,7 +9,7 @@ import (
 // Add adds a record to a Sorter that has one partition and no other writers.
 func (s *Sorter) Add(key, value []byte) error {
 	if s.single == nil {
-		s.single = s.NewWriter(0)
+		s.single = s.NewWriter(context.Background(), 0)
 	}
 	return s.single.AddPair(0, key, value)
 }

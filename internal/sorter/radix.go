@@ -20,6 +20,7 @@ type radix struct {
 	spare  []entry
 	digits []uint16
 	counts []int // a stack with a frame for each level of recursion
+	dense  dense
 }
 
 // sort orders entries whose keys agree in their first depth bytes and whose
@@ -82,10 +83,16 @@ func (r *radix) sortWords(entries []entry) {
 		descents |= below
 		previous = word
 	}
-	if descents == 0 {
-		return
+	switch {
+	case descents == 0:
+	case len(entries) >= denseLimit && len(entries) < 1<<denseIndices && bits.OnesCount64(varying) > maxDigitBits:
+		r.sortDense(entries)
+	default:
+		r.sortByTopDigit(entries, varying)
 	}
+}
 
+func (r *radix) sortByTopDigit(entries []entry, varying uint64) {
 	d, width := newDigit(varying, min(bits.Len(uint(len(entries)))+1, maxDigitBits))
 	frame := len(r.counts)
 	r.counts = append(r.counts, make([]int, 1<<width)...)

@@ -51,7 +51,7 @@ func randomPairs(r *rand.Rand, partitions int) []pair {
 // write adds pairs after an attempt that adds some of them and is discarded.
 func write(t *testing.T, s *Sorter, order int, pairs []pair) {
 	for _, attempt := range [][]pair{pairs[:len(pairs)/3], pairs} {
-		w := s.NewWriter(order)
+		w := s.NewWriter(t.Context(), order)
 		buf := make([]byte, 0, 64)
 		for _, p := range attempt {
 			if err := w.Add(p.partition, append(append(buf, p.key...), p.value...), len(p.key)); err != nil {
@@ -165,7 +165,7 @@ func BenchmarkSort(b *testing.B) {
 			}
 			for b.Loop() {
 				s := New(Options{Memory: 2 << 30})
-				w, start := s.NewWriter(0), 0
+				w, start := s.NewWriter(b.Context(), 0), 0
 				for _, end := range ends {
 					_ = w.Add(0, text[start:end], end-start-10)
 					start = end

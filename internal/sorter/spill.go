@@ -9,7 +9,7 @@ import (
 )
 
 // allocate returns a chunk for a record of size bytes, spilling first if the memory is full.
-func (s *Sorter) allocate(size int) ([]byte, error) {
+func (s *Sorter) allocate(ctx context.Context, size int) ([]byte, error) {
 	size = max(size, s.arena.chunkSize-slack)
 	full := func() bool { return s.arena.inUse()+int64(size) > s.budget }
 	if full() {
@@ -17,7 +17,7 @@ func (s *Sorter) allocate(size int) ([]byte, error) {
 		defer s.spilling.Unlock()
 		for spilled := true; spilled && full(); {
 			var err error
-			if spilled, err = s.spill(context.Background()); err != nil {
+			if spilled, err = s.spill(ctx); err != nil {
 				return nil, err
 			}
 		}

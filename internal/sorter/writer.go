@@ -1,6 +1,7 @@
 package sorter
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ type chunk struct {
 // A Writer adds records to a [Sorter]. They count only once it commits.
 // A Writer is for one goroutine; several may work at once.
 type Writer struct {
+	ctx    context.Context
 	sorter *Sorter
 	order  int
 	prefix int // the width of a partition number
@@ -34,9 +36,10 @@ type Writer struct {
 }
 
 // NewWriter returns a Writer. Records with equal keys come out by the order of
-// their writers, which counts from 0, and then as they were added.
-func (s *Sorter) NewWriter(order int) *Writer {
-	w := &Writer{sorter: s, order: order, prefix: s.prefix, jitter: uint32(order)}
+// their writers, which counts from 0, and then as they were added. If ctx ends
+// during a spill, the whole sort fails.
+func (s *Sorter) NewWriter(ctx context.Context, order int) *Writer {
+	w := &Writer{ctx: ctx, sorter: s, order: order, prefix: s.prefix, jitter: uint32(order)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at, _ := slices.BinarySearchFunc(s.writers, order, func(w *Writer, order int) int { return w.order - order })
@@ -101,7 +104,7 @@ func (w *Writer) makeRoom(size int) error {
 	if len(w.open.data)+size+slack > cap(w.open.data) {
 		w.nextSample -= len(w.open.data)
 		w.seal()
-		data, err := w.sorter.allocate(size)
+		data, err := w.sorter.allocate(w.ctx, size)
 		if err != nil {
 			return err
 		}

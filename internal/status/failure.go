@@ -29,6 +29,9 @@ type TaskError struct {
 	// FirstLine to LastLine, which are equal if the place is exact and 0 if unknown.
 	Input               string
 	FirstLine, LastLine int64
+
+	// Replay is a command line that runs only this task, if there is one.
+	Replay string
 }
 
 func (e *TaskError) Error() string {

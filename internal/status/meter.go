@@ -14,6 +14,7 @@ const (
 	Bytes   Unit = "bytes"
 	Rows    Unit = "rows"
 	Files   Unit = "files"
+	Tasks   Unit = "tasks"
 	Percent Unit = "percent"
 )
 

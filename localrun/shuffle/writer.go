@@ -2,8 +2,10 @@ package shuffle
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 
+	"github.com/riffle-mr/riffle/internal/lines"
 	"github.com/riffle-mr/riffle/internal/sorter"
 	"github.com/riffle-mr/riffle/localrun/framing"
 )
@@ -20,8 +22,8 @@ type Writer struct {
 }
 
 // NewWriter returns the Writer for the map that has the given place in the input.
-func (s *Shuffle) NewWriter(order int) *Writer {
-	w := &Writer{Writer: s.Sorter.NewWriter(order), shuffle: s, order: order}
+func (s *Shuffle) NewWriter(ctx context.Context, order int) *Writer {
+	w := &Writer{Writer: s.Sorter.NewWriter(ctx, order), shuffle: s, order: order}
 	if s.options.Partitions > 1 {
 		w.partition = s.options.Partition
 	}
@@ -79,16 +81,14 @@ func (w *Writer) appendSortKey(dst, key []byte) []byte {
 func (w *Writer) WriteLines(block []byte, separator string, keyFields int) (n int64, err error) {
 	options := &w.shuffle.options
 	asIs := options.Lines && options.Separator == separator && !w.shuffle.ordered
-	oneField := keyFields == 1 && len(separator) == 1
+	direct := asIs && keyFields == 1 && len(separator) == 1
 	for ; len(block) > 0 && err == nil; n++ {
-		end := bytes.IndexByte(block, '\n')
+		cut, end := lines.First(block, separator[0])
 		line := block[:end+1]
 		block = block[end+1:]
-		if asIs && oneField {
-			if at := bytes.IndexByte(line[:end], separator[0]); at >= 0 {
-				err = w.Add(w.partitionOf(line[:at]), line, at)
-				continue
-			}
+		if direct && cut < end {
+			err = w.Add(w.partitionOf(line[:cut]), line, cut)
+			continue
 		}
 		if key, value := framing.Cut(line[:end], separator, keyFields); asIs && len(key) < end {
 			err = w.Add(w.partitionOf(key), line, len(key))
