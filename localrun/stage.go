@@ -83,8 +83,7 @@ func (s *stage) run(ctx context.Context, a *attempt, in source, out sink) (int64
 	}
 	pipes.Drain = func(stdout *os.File) error {
 		if a.echo != nil {
-			_, err := io.Copy(a.echo, livePipe{stdout, a.Attempt})
-			return err
+			return s.drain(io.TeeReader(livePipe{stdout, a.Attempt}, a.echo), counted)
 		}
 		return s.drain(livePipe{stdout, a.Attempt}, counted)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -14,11 +15,12 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	bin := testenv.Bin(t, "riffle", "selfjoin", "city-count")
+	bin := testenv.Bin(t, "riffle", "selfjoin", "city-count", "salary-mapper", "bulk-prep")
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("BIN", bin)
+			env.Setenv("EXAMPLES", filepath.Join(testenv.Root(), "examples"))
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			return nil
 		},

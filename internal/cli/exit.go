@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/riffle-mr/riffle/internal/check"
 	"github.com/riffle-mr/riffle/internal/plan"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 	"github.com/riffle-mr/riffle/internal/status"
@@ -16,6 +17,7 @@ import (
 // The exit statuses. 1 and 5 are Hadoop Streaming's.
 const (
 	exitFailure    = 1
+	exitUnsound    = 4
 	exitPaths      = 5
 	exitClosedPipe = 128 + int(syscall.SIGPIPE)
 )
@@ -24,6 +26,7 @@ const exitHelp = `Exit status:
   0      success
   1      bad usage, or the job or the writing of its table failed
   3      it is unknown whether a table was written: look before you run it again
+  4      riffle check found that the job's answer can change
   5      an input is missing, or the output exists
   128+N  stopped by signal N: 130 for Ctrl-C, 141 if the reader of the output went away`
 
@@ -31,7 +34,7 @@ const exitHelp = `Exit status:
 func fail(err error) int {
 	code := exitStatus(err)
 	if err != nil && code != exitClosedPipe {
-		printFailure(os.Stderr, err)
+		printFailure(err)
 	}
 	return code
 }
@@ -48,6 +51,8 @@ func exitStatus(err error) int {
 		return interruption.ExitStatus()
 	case write != nil && write.Path == os.Stdout.Name() && errors.Is(write, syscall.EPIPE):
 		return exitClosedPipe
+	case errors.Is(err, check.ErrUnsound):
+		return exitUnsound
 	case errors.Is(err, status.ErrPaths):
 		return exitPaths
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -29,7 +30,7 @@ func FuzzParseJobs(f *testing.F) {
 			return
 		}
 		words := slices.Concat(changedFlags(own), []string{"-input", "in"})
-		if _, err := parseJobs(second.define(), words); err != nil || first != second {
+		if _, err := parseJobs(second.define(), words); err != nil || !reflect.DeepEqual(first, second) {
 			t.Fatalf("%+v, typed as %q, gave %+v, %v", first, words, second, err)
 		}
 	})

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/riffle-mr/riffle/internal/display"
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/plan"
 	"github.com/riffle-mr/riffle/internal/status"
@@ -39,6 +39,9 @@ type jobFlags struct {
 	memory                   size
 	parallel                 count
 	overwrite, quiet, dryRun bool
+	reports                  reportFiles
+	stderr                   bool
+	replay                   string
 }
 
 func (f *jobFlags) define() *pflag.FlagSet {
@@ -48,7 +51,12 @@ func (f *jobFlags) define() *pflag.FlagSet {
 	own.BoolVar(&f.overwrite, "overwrite", false, "replace an earlier job's output, once this one has succeeded")
 	own.BoolVar(&f.quiet, "quiet", false, "show no progress and no summary")
 	own.BoolVar(&f.dryRun, "dry-run", false, "check the tables and print the plan as a shell script")
+	own.Var(&f.reports, "report", "describe the run in job.json for programs, or job.html for people; may be repeated")
 	return own
+}
+
+func (f *jobFlags) defineStderr(own *pflag.FlagSet) {
+	own.BoolVar(&f.stderr, "stderr", false, "show what tasks write to standard error, as it comes")
 }
 
 // jobCommand makes cmd read Hadoop's options and the flags in own, and hand the steps to run.
@@ -81,8 +89,9 @@ const stopTime = 2 * time.Minute
 func printJobHelp(w io.Writer, cmd *cobra.Command, own *pflag.FlagSet) {
 	fmt.Fprintf(w, "%s\n\nUsage:\n  riffle %s\n\nExamples:\n%s\n\n%s\n\nRiffle's own, which may stand anywhere:\n", cmd.Long, cmd.Use, cmd.Example, jobHelp)
 	own.VisitAll(func(f *pflag.Flag) {
-		value, usage := pflag.UnquoteUsage(f)
-		fmt.Fprintf(w, "  %-20s %s\n", "-"+f.Name+" "+value, usage)
+		if value, usage := pflag.UnquoteUsage(f); !f.Hidden {
+			fmt.Fprintf(w, "  %-20s %s\n", "-"+f.Name+" "+value, usage)
+		}
 	})
 	fmt.Fprintf(w, "  %-20s %s\n\n%s\n", "-"+thenFlag, "start the options of a further step, which reads this one's output", exitHelp)
 }
@@ -91,6 +100,10 @@ func printJobHelp(w io.Writer, cmd *cobra.Command, own *pflag.FlagSet) {
 func planCommand(cmd *cobra.Command, cluster bool) *cobra.Command {
 	var flags jobFlags
 	own := flags.define()
+	if !cluster {
+		flags.defineStderr(own)
+		own.StringVar(&flags.replay, "replay", "", "run only this `TASK`, such as 'map 3', and show all that it prints")
+	}
 	return jobCommand(cmd, own, func(ctx context.Context, jobs []*jobconf.Job) error {
 		return flags.execute(ctx, jobs, plan.Options{
 			Cluster: cluster,
@@ -103,14 +116,28 @@ func planCommand(cmd *cobra.Command, cluster bool) *cobra.Command {
 func (f *jobFlags) execute(ctx context.Context, jobs []*jobconf.Job, options plan.Options) error {
 	options.Memory, options.Parallel, options.Overwrite = f.memory.bytes, int(f.parallel), f.overwrite
 	options.Path, options.Meter = besideRiffle(), new(status.Meter)
-	for _, job := range jobs {
-		printWarnings(os.Stderr, job.Warnings)
+	if err := nameMistakes(jobs, options.Cluster); err != nil {
+		f.reports.write(nil, err)
+		return err
 	}
-	stop := showProgress(options.Meter, f.quiet)
+	progress := watch(options.Meter, f.quiet, display.Options{NotesOnly: f.replay != ""})
+	if f.stderr || f.replay != "" {
+		options.Log = progress
+	}
+	if f.replay != "" {
+		defer progress.Stop()
+		return f.replayTask(ctx, jobs, options)
+	}
+	options.HotKeys = len(f.reports) > 0
 	results, err := f.carryOut(ctx, jobs, options)
-	stop()
+	progress.Stop()
 	if err == nil && !f.quiet {
-		printSummary(os.Stderr, results)
+		for _, result := range results {
+			stderr().Summary(result)
+		}
+	}
+	if !f.dryRun {
+		f.reports.write(results, err)
 	}
 	return err
 }
@@ -123,7 +150,7 @@ func (f *jobFlags) carryOut(ctx context.Context, jobs []*jobconf.Job, options pl
 	defer func() {
 		// Leftovers must not make a published job look like one to run again.
 		if err := p.Close(); err != nil {
-			printWarnings(os.Stderr, []string{err.Error()})
+			stderr().Warn(err.Error())
 		}
 	}()
 	if !f.dryRun {

@@ -1,88 +1,78 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
-	"time"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/riffle-mr/riffle/internal/display"
+	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/plan"
+	"github.com/riffle-mr/riffle/internal/preflight"
+	"github.com/riffle-mr/riffle/internal/report"
 	"github.com/riffle-mr/riffle/internal/status"
 )
 
-// showProgress prints a meter's notes, and each phase that lasts, until stop is called.
-func showProgress(meter *status.Meter, quiet bool) (stop func()) {
+// stderr is where every message goes.
+func stderr() *display.Screen { return display.New(os.Stderr, "riffle") }
+
+// watch shows a meter, unless the user wants quiet.
+func watch(meter *status.Meter, quiet bool, options display.Options) *display.Progress {
 	if quiet {
-		return func() {}
+		meter = nil
 	}
-	var shown time.Time
-	show := func() {
-		reading, notes := meter.Read()
-		for _, note := range notes {
-			fmt.Fprintln(os.Stderr, note)
-		}
-		if reading.Phase != "" && !reading.Since.Equal(shown) && time.Since(reading.Since) > time.Second {
-			shown = reading.Since
-			fmt.Fprintln(os.Stderr, reading.Phase+"...")
-		}
-	}
-	done := make(chan struct{})
-	go func() {
-		for tick := time.Tick(250 * time.Millisecond); ; {
-			select {
-			case <-tick:
-				show()
-			case <-done:
-				return
-			}
-		}
-	}()
-	return func() {
-		done <- struct{}{}
-		show()
-	}
+	return stderr().Watch(meter, options)
 }
 
-func printWarnings(w io.Writer, warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(w, "riffle: warning:", warning)
-	}
-}
-
-func printSummary(w io.Writer, results []*status.Result) {
-	for _, result := range results {
-		done := "Wrote " + result.Output
-		if result.Output == "" {
-			done = "Ran " + cmp.Or(result.Name, "the job")
-		}
-		fmt.Fprintf(w, "%s in %v\n", done, result.End.Sub(result.Start).Round(time.Millisecond))
-		for _, c := range result.Counters {
-			fmt.Fprintf(w, "  %s: %s: %s\n", c.Group, c.Name, humanize.Comma(c.Value))
-		}
-	}
-}
-
-func printFailure(w io.Writer, err error) {
-	fmt.Fprintln(w, "riffle:", strings.TrimSpace(err.Error()))
-	if task, ok := errors.AsType[*status.TaskError](err); ok {
-		switch {
-		case task.FirstLine > 0 && task.FirstLine == task.LastLine:
-			fmt.Fprintf(w, "  input: %s, line %d\n", task.Input, task.FirstLine)
-		case task.FirstLine > 0:
-			fmt.Fprintf(w, "  input: %s, lines %d to %d\n", task.Input, task.FirstLine, task.LastLine)
-		case task.Input != "":
-			fmt.Fprintf(w, "  input: %s\n", task.Input)
-		}
-		for line := range strings.Lines(task.Stderr) {
-			fmt.Fprintln(w, "  |", strings.TrimSuffix(line, "\n"))
-		}
-	}
+func printFailure(err error) {
+	var advice []string
 	if failure, ok := errors.AsType[*plan.Failure](err); ok {
-		fmt.Fprintln(w, strings.Join(failure.Advice, "\n"))
+		advice = failure.Advice
+	}
+	stderr().Failure(err, advice...)
+}
+
+// nameMistakes prints what is doubtful in each step, and returns what is bound to fail.
+func nameMistakes(jobs []*jobconf.Job, cluster bool) error {
+	var errs []error
+	for i, job := range jobs {
+		step := ""
+		if len(jobs) > 1 {
+			step = fmt.Sprintf("step %d of %d: ", i+1, len(jobs))
+		}
+		warnings, err := preflight.Check(job, preflight.Options{Cluster: cluster, Path: besideRiffle()})
+		for _, warning := range warnings {
+			stderr().Warn(step + warning)
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s%w", step, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// reportFiles are the values of -report.
+type reportFiles []string
+
+func (r *reportFiles) Set(list string) error {
+	for path := range strings.SplitSeq(list, ",") {
+		if err := report.CheckPath(path); err != nil {
+			return err
+		}
+		*r = append(*r, path)
+	}
+	return nil
+}
+
+func (r *reportFiles) String() string { return strings.Join(*r, ",") }
+func (*reportFiles) Type() string     { return "FILE" }
+
+// write only warns if it cannot: a published job must not look like one to run again.
+func (r *reportFiles) write(results []*status.Result, failure error) {
+	for _, path := range *r {
+		if err := report.New(results, failure).Write(path); err != nil {
+			stderr().Warn(err.Error())
+		}
 	}
 }

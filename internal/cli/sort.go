@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/riffle-mr/riffle/internal/display"
 	"github.com/riffle-mr/riffle/internal/linesort"
 	"github.com/riffle-mr/riffle/internal/status"
 )
@@ -30,8 +31,8 @@ with equal keys keep their order. What does not fit in memory goes to TMPDIR.
   riffle sort -t, -k3,3 -memory 256M -o sorted.csv big.csv`,
 		RunE: func(_ *cobra.Command, files []string) error {
 			options.Files, options.Memory, options.Meter = files, memory.bytes, new(status.Meter)
-			// In a pipe, progress would mix with what the other programs show.
-			defer showProgress(options.Meter, quiet || options.Output == "")()
+			quiet = quiet || options.Output == "" && !display.GoesToFile(os.Stdout)
+			defer watch(options.Meter, quiet, display.Options{AwaitWork: true}).Stop()
 			return interruptible(time.Second, func(ctx context.Context) error {
 				return linesort.Sort(ctx, options, os.Stdin, os.Stdout)
 			})

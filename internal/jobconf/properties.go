@@ -1,6 +1,10 @@
 package jobconf
 
-import "math"
+import (
+	"maps"
+	"math"
+	"slices"
+)
 
 // Properties of the job as a whole.
 const (
@@ -122,6 +126,9 @@ func CurrentName(name string) string {
 	}
 	return name
 }
+
+// OldNames returns, sorted, the names that [CurrentName] replaces.
+func OldNames() []string { return slices.Sorted(maps.Keys(oldNames)) }
 
 var oldNames = map[string]string{
 	"fs.default.name":                       DefaultFS,

@@ -143,7 +143,7 @@ func (b *builder) planStep(ctx context.Context, i int, step *Step) error {
 		return err
 	}
 	// An engine checks too, but by then earlier steps have run and converted inputs have moved.
-	if !writesTable && !step.intermediate && (i > 0 || readsTables || len(d.standIns) > 0) {
+	if !writesTable && !step.intermediate && b.options.Replay == "" && (i > 0 || readsTables || len(d.standIns) > 0) {
 		if err := b.checkOutput(ctx, step.Original, d.job.Output, b.options.Overwrite); err != nil {
 			return err
 		}

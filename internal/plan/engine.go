@@ -38,6 +38,11 @@ func newEngine(options Options) engine {
 		Overwrite: options.Overwrite,
 		Meter:     options.Meter,
 		Path:      options.Path,
+
+		Log:          options.Log,
+		HotKeys:      options.HotKeys,
+		Replay:       options.Replay,
+		ReplayOutput: options.ReplayOutput,
 	}}
 }
 

@@ -35,11 +35,15 @@ func (f *Failure) advise(format string, args ...any) {
 	f.Advice = append(f.Advice, fmt.Sprintf(format, args...))
 }
 
-func (p *Plan) jobFailed(ctx context.Context, i int, err error) error {
-	if i == 0 || ctx.Err() != nil {
-		return p.inStep(i, err)
-	}
+// jobFailed explains the failure of a job of step i: the user's own, or one that was added to it.
+func (p *Plan) jobFailed(ctx context.Context, i int, own bool, err error) error {
 	f := &Failure{Err: p.inStep(i, err)}
+	if own && ctx.Err() == nil {
+		defer func() { p.offerReplay(ctx, i, f.Kept, err) }()
+	}
+	if i == 0 || ctx.Err() != nil {
+		return f.Err
+	}
 	if before := p.Steps[i-1]; before.intermediate {
 		var keepErr error
 		if f.Kept, keepErr = p.space.keep(before.Original.Output); keepErr != nil {

@@ -52,6 +52,9 @@ func (b *builder) planOutput(ctx context.Context, i int, step *Step, d *draft) e
 	if err := d.demandText(d.lastStage().framing); err != nil {
 		return err
 	}
+	if description.Staged && b.options.Replay != "" {
+		return nil // The rows are to be shown.
+	}
 	if description.Staged {
 		return d.planStaging(ctx, step, t)
 	}

@@ -13,6 +13,7 @@ package plan
 
 import (
 	"errors"
+	"io"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/sidecar"
@@ -28,6 +29,13 @@ type Options struct {
 
 	Path  []string // directories searched for programs before PATH
 	Meter *status.Meter
+
+	// These are passed to the local engine. With Replay, the plan has one step,
+	// and nothing is published.
+	Log          io.Writer
+	HotKeys      bool
+	Replay       string
+	ReplayOutput io.Writer
 
 	// Command starts the command line that a failure offers for going on, such
 	// as riffle run -memory 1G. If it is nil, none is offered.

@@ -29,7 +29,10 @@ func (p *Plan) Run(ctx context.Context) ([]*status.Result, error) {
 			result, err := p.engine.run(ctx, job, p.space.holds(job.Output))
 			if err != nil {
 				p.unwrap(step, err)
-				return results, p.jobFailed(ctx, i, err)
+				return results, p.jobFailed(ctx, i, job == step.Jobs[0], err)
+			}
+			if p.options.Replay != "" {
+				return nil, nil
 			}
 			if step.intermediate || step.Publish != nil {
 				result.Output = "" // It will be gone.
@@ -94,7 +97,8 @@ func (p *Plan) resume(i int, input string) string {
 // retyped returns a step as the user would give it, with no password.
 func (p *Plan) retyped(i int, first bool, input string) *jobconf.Job {
 	job := p.Steps[i].Original.Clone()
-	if p.Steps[i-1].intermediate {
+	hideSecrets(job)
+	if i > 0 && p.Steps[i-1].intermediate {
 		job.Inputs = job.Inputs[:len(job.Inputs)-1]
 		if first {
 			job.Inputs = append(job.Inputs, asInput(input))

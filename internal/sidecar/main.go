@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/riffle-mr/riffle/internal/display"
 	"github.com/riffle-mr/riffle/internal/status"
 	"github.com/riffle-mr/riffle/internal/version"
 	"github.com/riffle-mr/riffle/streaming"
@@ -44,7 +46,7 @@ func Run(p Program, args []string) int {
 		stderr:  os.Stderr,
 	}}
 	s.store = p.New(s.Monitor)
-	understood := false
+	understood, stop := false, func(bool) {}
 	root := &cobra.Command{
 		Use:              s.name,
 		Short:            p.Summary,
@@ -53,18 +55,22 @@ func Run(p Program, args []string) int {
 		Version:          version.String(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
+		PersistentPreRun: func(verb *cobra.Command, _ []string) { understood, stop = true, s.watch(verb.Name() == "read") },
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.PersistentFlags().BoolVar(&s.quiet, "quiet", false, "show no progress and no counters")
 	root.AddCommand(s.verbs()...)
 	if p.Verbs != nil {
 		root.AddCommand(p.Verbs(s.Monitor)...)
+	}
+	args = slices.Clone(args)
+	if i := slices.Index(args, "-quiet"); i >= 0 && !slices.Contains(args[:i], "--") {
+		args[i] = "--quiet" // riffle takes one dash too
 	}
 	root.SetArgs(args)
 
 	ctx, release := Interruptible(gracePeriod)
 	defer release()
-	stop := s.watch()
 	verb, err := root.ExecuteContextC(ctx)
 	stop(err == nil)
 	if err == nil {
@@ -80,7 +86,7 @@ func Run(p Program, args []string) int {
 	if verb.Name() == "read" || verb == root {
 		streaming.MarkBroken(os.Stdout)
 	}
-	fmt.Fprintf(os.Stderr, "%s: %v\n", s.name, err)
+	display.New(os.Stderr, s.name).Failure(err)
 	switch {
 	case !understood:
 		fmt.Fprintf(os.Stderr, "Usage: %s (see %s --help)\n", verb.UseLine(), verb.CommandPath())

@@ -11,8 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/term"
-
+	"github.com/riffle-mr/riffle/internal/display"
 	"github.com/riffle-mr/riffle/internal/status"
 	"github.com/riffle-mr/riffle/streaming"
 )
@@ -74,18 +73,22 @@ type reporter struct {
 	Monitor
 	name   string
 	stderr *os.File
+	quiet  bool
 	pulse  pulse
 }
 
 // watch reports until stop is called, and then gives the counters of a success.
-func (r *reporter) watch() (stop func(succeeded bool)) {
-	interval, tick, counters := time.Second, r.tellUser, r.summarize
+func (r *reporter) watch(printsData bool) (stop func(succeeded bool)) {
+	var interval time.Duration
+	var tick, counters func()
 	switch {
 	case os.Getenv(ProgressVariable) == "1":
 		interval, tick, counters = 200*time.Millisecond, r.tellPlan, func() { r.printCounters(reporterPrefix) }
 	case streaming.UnderEngine():
 		prefix := cmp.Or(os.Getenv("stream_stderr_reporter_prefix"), reporterPrefix)
 		interval, tick, counters = heartbeatInterval(), func() { r.tellEngine(prefix) }, func() { r.printCounters(prefix) }
+	default:
+		return r.showUser(printsData)
 	}
 	done, finished := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -118,9 +121,17 @@ func heartbeatInterval() time.Duration {
 	return min(usual, time.Duration(timeout)*time.Millisecond/4)
 }
 
-func (r *reporter) tellUser() {
-	_, notes := r.Meter.Read()
-	r.printNotes(r.name+": ", notes)
+// showUser is watch for a side-car that a person started.
+func (r *reporter) showUser(printsData bool) (stop func(succeeded bool)) {
+	screen := display.New(r.stderr, r.name)
+	hidden := r.quiet || printsData && !display.GoesToFile(os.Stdout)
+	progress := screen.Watch(r.Meter, display.Options{Prefix: r.name + ": ", AwaitWork: true, NotesOnly: hidden})
+	return func(succeeded bool) {
+		progress.Stop()
+		if succeeded && !r.quiet && screen.IsTerminal() {
+			screen.Counters(r.Counters.List())
+		}
+	}
 }
 
 func (r *reporter) tellEngine(prefix string) {
@@ -157,16 +168,6 @@ func (r *reporter) printCounters(prefix string) {
 	field := strings.NewReplacer(",", " ", "\n", " ", "\r", " ").Replace
 	for _, c := range r.Counters.List() {
 		fmt.Fprintf(r.stderr, "%s%s%s,%s,%d\n", prefix, counterLine, field(c.Group), field(c.Name), c.Value)
-	}
-}
-
-// summarize gives the counters to a user who is watching.
-func (r *reporter) summarize() {
-	if !term.IsTerminal(int(r.stderr.Fd())) {
-		return
-	}
-	for _, c := range r.Counters.List() {
-		fmt.Fprintf(r.stderr, "%s: %s: %d\n", r.name, c.Name, c.Value)
 	}
 }
 
