@@ -33,6 +33,7 @@ var faults = []fault{
 	{name: "side-car killed", arm: killTask("side-car"), survivable: true, fits: func(t *trial) bool { return t.source.table }},
 	{name: "runner killed", arm: signalRunner(syscall.SIGKILL), timed: true},
 	{name: "runner interrupted", arm: signalRunner(syscall.SIGINT, syscall.SIGTERM), timed: true},
+	{name: "publish stopped", arm: signalPublisher, fits: func(t *trial) bool { return t.target.remote }},
 	{name: "full disk", arm: fillDisk, fits: func(t *trial) bool { return t.target.name != "hdfs" || t.job.spills }},
 	{name: "connections cut", arm: cutConnections, timed: true, fits: func(t *trial) bool { return t.source.remote || t.target.remote }},
 	{name: "reply lost", arm: loseReply, fits: func(t *trial) bool { return t.target.remote }},
@@ -75,6 +76,13 @@ func signalRunner(signals ...syscall.Signal) func(*trial, *run, float64) (func()
 		r.signal, r.signalAfter = pick(t.random, signals...), time.Duration(math.Sqrt(share)*float64(t.span().time))
 		return func() bool { return r.status != 0 }, nil
 	}
+}
+
+// signalPublisher strikes between two requests that change the target, where a timer rarely does.
+func signalPublisher(t *trial, r *run, _ float64) (func() bool, error) {
+	r.signal, r.signalAfter = pick(t.random, syscall.SIGKILL, syscall.SIGINT), hangTime
+	r.cut = cut{request: pick(t.random, t.target.requests...), alarm: make(chan struct{})}
+	return func() bool { return r.wasCut }, nil
 }
 
 const (

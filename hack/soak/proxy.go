@@ -30,6 +30,8 @@ type disguise struct{ real, shown []byte }
 type cut struct {
 	chunk   int64  // break them all in the middle of this chunk
 	request string // break one in place of the reply to a request with this text
+	// alarm, if not nil, is closed when that reply comes, and nothing is broken.
+	alarm chan struct{}
 }
 
 // A link is a client's connection with its twin to the server.
@@ -163,8 +165,10 @@ func (p *proxy) inspect(l *link, toServer bool, chunk []byte) (pass int, broken 
 	case toServer:
 		l.asked = l.asked || p.cut.request != "" && bytes.Contains(chunk, []byte(p.cut.request))
 	case l.asked && p.cut.request != "":
-		p.struck = true
-		return 0, []*link{l}
+		if p.struck = true; p.cut.alarm == nil {
+			return 0, []*link{l}
+		}
+		close(p.cut.alarm)
 	}
 	return len(chunk), nil
 }

@@ -58,7 +58,15 @@ func (s *site) execute(ctx context.Context, r *run) error {
 		return err
 	}
 	if r.signal != 0 {
-		defer time.AfterFunc(r.signalAfter, func() { _ = cmd.Process.Signal(r.signal) }).Stop()
+		go func() {
+			select {
+			case <-time.After(r.signalAfter):
+			case <-r.cut.alarm:
+			case <-ctx.Done():
+				return
+			}
+			_ = cmd.Process.Signal(r.signal)
+		}()
 	}
 	err := cmd.Wait()
 	r.span.time, r.output = time.Since(start), output.String()

@@ -54,7 +54,7 @@ func (s *site) addDatabase(ctx context.Context, name, variable string) error {
 	s.sources = append(s.sources, source{name: name, url: url("source", "splits=2"), remote: true, table: true})
 	s.targets = append(s.targets, target{
 		name: name, remote: true, table: true,
-		requests: []string{"COMMIT"},
+		requests: []string{"COMMIT", groupKey(1) + "\t", groupKey(1) + "'"}, // a row of LOAD DATA, and of INSERT
 		modes: []mode{
 			{args: []string{"-output", url("target", "mode=insert")}, old: bystander},
 			{args: []string{"-output", url("target", "mode=insert&load-data=false")}, old: bystander},
