@@ -9,4 +9,4 @@ import (
 	"github.com/riffle-mr/riffle/internal/sidecar"
 )
 
-func main() { os.Exit(cli.Main(sidecar.ProcessArgs())) }
+func main() { os.Exit(cli.Main(append(cli.Implied(os.Args[0]), sidecar.ProcessArgs()...))) }

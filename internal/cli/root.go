@@ -57,7 +57,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRun(), newSubmit(), newCheck(), newSort())
+	root.AddCommand(newRun(), newSubmit(), newCheck(), newSort(), newSqoop())
 	return root
 }
 

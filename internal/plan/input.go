@@ -84,7 +84,7 @@ func (b *builder) splitsOf(ctx context.Context, t table) ([]*sidecar.URL, error)
 		// Its rows, and perhaps the table itself, are not there yet.
 		return []*sidecar.URL{b.forReading(t.typed)}, nil
 	}
-	description, err := b.client.Describe(ctx, t.here(t.typed), sidecar.Reading)
+	description, err := b.describe(ctx, t, sidecar.Reading)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func (b *builder) planOutput(ctx context.Context, i int, step *Step, d *draft) e
 	if err != nil {
 		return err
 	}
-	description, err := b.client.Describe(ctx, t.here(t.typed), sidecar.Writing)
+	description, err := b.describe(ctx, t, sidecar.Writing)
 	if err != nil {
 		return err
 	}

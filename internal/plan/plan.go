@@ -37,6 +37,12 @@ type Options struct {
 	Replay       string
 	ReplayOutput io.Writer
 
+	// Described holds, by [sidecar.URL.Table], the descriptions that the caller
+	// has just asked for. They are not asked for again.
+	Described map[string]*sidecar.Description
+	// Finish, if set, ends a run that has succeeded. It may amend the last result.
+	Finish func(last *status.Result) error
+
 	// Command starts the command line that a failure offers for going on, such
 	// as riffle run -memory 1G. If it is nil, none is offered.
 	Command []string

@@ -54,6 +54,9 @@ func (p *Plan) Run(ctx context.Context) ([]*status.Result, error) {
 			_ = removeAll(p.Steps[i-1].Original.Output)
 		}
 	}
+	if p.options.Finish != nil {
+		return results, p.options.Finish(results[len(results)-1])
+	}
 	return results, nil
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -93,6 +94,13 @@ func (b *builder) openTable(name string) (table, error) {
 		b.secrets[key] = &jobconf.Shipped{Path: path, Name: name}
 	}
 	return table{u, b.secrets[key]}, nil
+}
+
+func (b *builder) describe(ctx context.Context, t table, access sidecar.Access) (*sidecar.Description, error) {
+	if description := b.options.Described[t.typed.Table()]; description != nil {
+		return description, nil
+	}
+	return b.client.Describe(ctx, t.here(t.typed), access)
 }
 
 func account(u *sidecar.URL) string { return u.Scheme + "://" + u.User + "@" + u.Host }

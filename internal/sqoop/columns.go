@@ -1,0 +1,90 @@
+package sqoop
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/riffle-mr/riffle/internal/sidecar"
+	"github.com/riffle-mr/riffle/internal/sqoop/value"
+)
+
+type columns []value.Column
+
+// columnsOf gives described columns the kinds that the command line asks for.
+func (r *run) columnsOf(description *sidecar.Description) (list columns) {
+	javaTypes := map[string]string{}
+	for _, mapping := range nameList(r.Get("map-column-java")) {
+		name, class, _ := strings.Cut(mapping, "=")
+		javaTypes[strings.ToLower(name)] = strings.TrimPrefix(class, "java.lang.")
+	}
+	for _, c := range description.Columns {
+		kind, class := value.KindOf(c.Type), javaTypes[strings.ToLower(c.Name)]
+		switch {
+		case c.Binary && class != "String":
+			kind = value.Binary
+		case kind == value.Boolean && class != "Boolean" && (class != "" || r.db.tinyIntIsNumber && strings.HasPrefix(c.Type, "tinyint")):
+			kind = value.Integer
+		}
+		list = append(list, value.Column{Name: c.Name, Kind: kind, ZeroIsNull: kind.Dated() && r.db.zeroDateIsNull})
+	}
+	return list
+}
+
+// index finds a column as MySQL does, in any case. Failing that, it drops a
+// qualifier, as of t.id, which a query's result does not keep.
+func (list columns) index(name string) (int, error) {
+	for _, wanted := range []string{name, name[strings.LastIndexByte(name, '.')+1:]} {
+		wanted = unquoteName(strings.TrimSpace(wanted))
+		if i := slices.IndexFunc(list, func(c value.Column) bool { return strings.EqualFold(c.Name, wanted) }); i >= 0 {
+			return i, nil
+		}
+	}
+	return 0, fmt.Errorf("there is no column %q; the columns are %s", name, strings.Join(list.names(), ", "))
+}
+
+func (list columns) names() []string {
+	names := make([]string, len(list))
+	for i, c := range list {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// nameList cuts a flag's value at its commas.
+func nameList(text string) (names []string) {
+	for name := range strings.SplitSeq(text, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, unquoteName(name))
+		}
+	}
+	return names
+}
+
+func unquoteName(name string) string {
+	if len(name) > 2 && name[0] == '`' && name[len(name)-1] == '`' {
+		return strings.ReplaceAll(name[1:len(name)-1], "``", "`")
+	}
+	return name
+}
+
+// quoteNames spells names for SQL, or for an option of mysql-io.
+func quoteNames(names ...string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = "`" + strings.ReplaceAll(name, "`", "``") + "`"
+	}
+	return strings.Join(quoted, ",")
+}
+
+var numberPattern = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+
+// literal spells a value to compare a column with. A number goes bare, since the
+// server would compare a string with a BIGINT as two DOUBLEs.
+func literal(c value.Column, text string) string {
+	if c.Kind != value.Text && !c.Kind.Dated() && numberPattern.MatchString(text) {
+		return text
+	}
+	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''").Replace(text) + "'"
+}
