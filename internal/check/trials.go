@@ -89,7 +89,7 @@ func (s *subject) try(ctx context.Context, t trial) (Finding, error) {
 	for _, p := range t.pairs {
 		usual, err := s.keep(ctx, p.usual)
 		if _, failed := errors.AsType[*status.TaskError](err); failed {
-			continue // An earlier trial has this finding.
+			return Finding{Trial: t.name, Verdict: Skipped, How: "the job already fails in an earlier trial"}, nil
 		} else if err != nil {
 			return finding, err
 		}

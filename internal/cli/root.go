@@ -58,6 +58,10 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRun(), newSubmit(), newCheck(), newSort(), newSqoop())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(riffle completion bash)"
+	}
 	return root
 }
 

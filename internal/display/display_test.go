@@ -83,3 +83,15 @@ func TestFailureFitsOneScreen(t *testing.T) {
 		}
 	}
 }
+
+func TestSummaryOfATableJob(t *testing.T) {
+	var out strings.Builder
+	(&Screen{w: &out}).Summary(&status.Result{Output: "out", Maps: 1, Counters: []status.Counter{
+		{Group: "MySQL", Name: "Rows read", Value: 1200},
+		{Group: status.FrameworkGroup, Name: "Map input records"},
+		{Group: status.FrameworkGroup, Name: "Map output records", Value: 7},
+	}})
+	if want := "Wrote out in 0s (1 map, 0 reducers)\n  Map output records      7\n  MySQL: Rows read    1,200\n"; out.String() != want {
+		t.Errorf("got:\n%s", out.String())
+	}
+}

@@ -48,7 +48,8 @@ var flow = []string{
 }
 
 // InFlowOrder returns counters with the engine's first, in the order in which
-// records pass them.
+// records pass them. It leaves out a map input of 0 that gave output: a table's
+// rows bypass the engine on their way in, and their side-car counts them.
 func InFlowOrder(counters []status.Counter) []status.Counter {
 	place := func(c status.Counter) int {
 		if i := slices.Index(flow, c.Name); i >= 0 && c.Group == status.FrameworkGroup {
@@ -56,7 +57,11 @@ func InFlowOrder(counters []status.Counter) []status.Counter {
 		}
 		return len(flow)
 	}
-	return slices.SortedStableFunc(slices.Values(counters), func(a, b status.Counter) int { return place(a) - place(b) })
+	sorted := slices.SortedStableFunc(slices.Values(counters), func(a, b status.Counter) int { return place(a) - place(b) })
+	if len(sorted) > 1 && place(sorted[0]) == 0 && sorted[0].Value == 0 && sorted[1].Value > 0 {
+		return sorted[1:]
+	}
+	return sorted
 }
 
 // Duration rounds a time to what is worth reading.
