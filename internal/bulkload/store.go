@@ -78,7 +78,7 @@ func (s *Store) Write(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows)
 	if err != nil {
 		return err
 	}
-	defer temporary.Remove()
+	defer func() { _ = temporary.Remove() }()
 	dir := filepath.Join(temporary.Path, "staged")
 	if err := s.stageIn(ctx, raw, rows, dir, true); err != nil {
 		return err

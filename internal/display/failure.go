@@ -53,10 +53,10 @@ func (s *Screen) task(task *status.TaskError) {
 
 // Place words where in its input a task failed.
 func Place(task *status.TaskError) string {
-	switch {
-	case task.FirstLine == 0:
+	switch task.FirstLine {
+	case 0:
 		return task.Input
-	case task.FirstLine == task.LastLine:
+	case task.LastLine:
 		return fmt.Sprintf("%s, line %d", task.Input, task.FirstLine)
 	}
 	return fmt.Sprintf("%s, lines %d to %d", task.Input, task.FirstLine, task.LastLine)

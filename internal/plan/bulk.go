@@ -88,7 +88,7 @@ func shareColumns(job *jobconf.Job, table *sidecar.URL) (*sidecar.URL, error) {
 	keyInURL := slices.Contains(strings.Split(inURL, ","), importtsv.RowKey)
 	switch {
 	case inURL == "" && inJob == "":
-		return nil, fmt.Errorf("bulk-prep needs the columns: add columns=family:qualifier,... to the URL, or give -D %s=%s,family:qualifier,...", importtsv.Columns, importtsv.RowKey)
+		return nil, fmt.Errorf("bulk-prep needs the columns: add columns=family:qualifier,... to the URL, or give -D %s=%s,family:qualifier and so on", importtsv.Columns, importtsv.RowKey)
 	case inJob == "" && keyInURL:
 		job.Conf.Set(importtsv.Columns, inURL)
 	case inJob == "":

@@ -41,7 +41,7 @@ func New(parent, prefix string) (*Dir, error) {
 		case err == nil:
 			return dir, nil
 		case !errors.Is(err, syscall.EWOULDBLOCK) && !errors.Is(err, fs.ErrNotExist):
-			return &Dir{Path: path}, nil //nolint:nilerr // Without locks nobody can sweep it either.
+			return &Dir{Path: path}, nil // Without locks nobody can sweep it either.
 		}
 		// Another process swept the directory before we had locked it.
 	}
