@@ -40,7 +40,9 @@ type hbaseTable struct {
 func newHBaseTable(e *Env, name string) hbaseTable {
 	e.Services("hbase")
 	// Building the peer needs the hbase command.
-	e.Fail(os.Setenv("PATH", e.Shell(`echo "$PATH"`)))
+	if path := e.Shell(`echo "$PATH"`); path != "" { // It is empty after a failure.
+		e.Fail(os.Setenv("PATH", path))
+	}
 	jar, err := hbasepeer.Jar()
 	e.Fail(err)
 	return hbaseTable{fmt.Sprint("bench_", name, "_", os.Getpid()), e.Shell("echo $RIFFLE_TEST_HBASE"), jar}

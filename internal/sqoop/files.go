@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/riffle-mr/riffle/internal/codec"
@@ -95,12 +96,21 @@ func (r *run) writeFiles(ctx context.Context, spec *task.Spec, output string, in
 		return err
 	}
 	job.LazyOutput = true // The tasks make their own files.
+	options := r.options
+	options.Finish = func(result *status.Result) error {
+		// The engine sees no record of a side file, and would report none.
+		result.Counters = slices.DeleteFunc(result.Counters, func(c status.Counter) bool { return c.Group == status.FrameworkGroup })
+		if r.options.Finish == nil {
+			return nil
+		}
+		return r.options.Finish(result)
+	}
 	if spec.Work == task.MergeFiles {
 		readWholeFiles(job)
 		job.Reducer = task.Reducer
 		job.Conf.Set(jobconf.Reduces, strconv.Itoa(max(1, r.base.Reducers())))
 	}
-	return r.Execute(ctx, []*jobconf.Job{job}, r.options)
+	return r.Execute(ctx, []*jobconf.Job{job}, options)
 }
 
 // merge replaces a directory with its own rows and the new ones.

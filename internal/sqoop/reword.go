@@ -1,6 +1,12 @@
 package sqoop
 
-import "strings"
+import (
+	"errors"
+	"strings"
+
+	"github.com/riffle-mr/riffle/internal/sqoop/task"
+	"github.com/riffle-mr/riffle/internal/status"
+)
 
 // A rewordedError is an error with another message.
 type rewordedError struct {
@@ -21,6 +27,9 @@ func reword(err error, phrases ...string) error {
 
 // inSqoopsWords turns advice about URLs and riffle run into advice about Sqoop's flags.
 func inSqoopsWords(err error) error {
+	if failure, ok := errors.AsType[*status.TaskError](err); ok && (failure.Command == task.Mapper || failure.Command == task.Reducer) {
+		failure.Replay = "" // Only a transformer is the user's to debug.
+	}
 	return reword(err,
 		"add create=true", "add --hbase-create-table",
 		"add allow-partial=true", "add allow-partial=true to the parameters of --connect",

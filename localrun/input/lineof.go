@@ -17,7 +17,8 @@ func (s *Source) LineOf(ctx context.Context, split Split, n int64) (file string,
 	found := r.part
 	for ; n > 0 && r.Next(); n-- {
 		found = r.part
-		if records, ok := r.records.(*lineRecords); ok && s.format.delimiter == nil {
+		areLines := s.format.delimiter == nil || string(s.format.delimiter) == "\n" && found.start == 0
+		if records, ok := r.records.(*lineRecords); ok && areLines {
 			line = records.count
 		}
 	}

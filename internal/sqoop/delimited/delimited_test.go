@@ -66,6 +66,7 @@ func TestWriter(t *testing.T) {
 		{format(`"`, `"`, false), "1\t5\"\t", `1,"5""",` + "\n"},
 		{mysql, "\\N\ta\\tb\t", "\\\\N\ta\\\tb\t\n"},
 		{stripping, "1\ta\\r\\nb\tc\x01", "1,ab,c\n"},
+		{escaping, "\ufeff1\ta\tb", "\\\ufeff1,a,b\n"},
 		{plain, "1\ta,b\t", "--escaped-by"},
 		{plain, "1\ta\\rb\t", "--hive-drop-import-delims"},
 		{plain, "1\tnull\t", "--null-string"},
@@ -111,7 +112,7 @@ func roundTrip(t *testing.T, f Format, a, b string) error {
 }
 
 func TestRoundTrip(t *testing.T) {
-	pieces := []string{",", "\n", "\r", "\t", "\x00", `"`, `\`, "N", "null", "þ", "ÿ", "é", "%", "|", "x"}
+	pieces := []string{",", "\n", "\r", "\t", "\x00", `"`, `\`, "N", "null", "þ", "ÿ", "é", "%", "|", "x", "\ufeff"}
 	random := rand.New(rand.NewPCG(1, 2))
 	text := func() (s string) {
 		for range random.IntN(4) {

@@ -118,6 +118,6 @@ func (s *syntax) token(text []byte) (token, int) {
 }
 
 func startsWith(text []byte, character string) bool {
-	return character != "" && text[0] == character[0] &&
+	return character != "" && len(text) > 0 && text[0] == character[0] &&
 		(len(character) == 1 || len(text) >= len(character) && string(text[:len(character)]) == character)
 }

@@ -79,13 +79,16 @@ func (w *Writer) AppendRecord(dst, row []byte) ([]byte, error) {
 	return append(dst, w.Line...), nil
 }
 
+// byteOrderMark would be dropped from the start of a file, unless it is protected.
+const byteOrderMark = "\ufeff"
+
 func (w *Writer) isPlain(row []byte) bool {
 	for _, b := range w.suspects {
 		if bytes.IndexByte(row, b) >= 0 {
 			return false
 		}
 	}
-	return !w.EncloseAll
+	return !w.EncloseAll && !startsWith(row, byteOrderMark)
 }
 
 func (w *Writer) appendValue(dst []byte, kind value.Kind, field []byte) ([]byte, error) {
@@ -131,9 +134,12 @@ func (w *Writer) appendProtected(dst, text []byte, mark int) ([]byte, error) {
 	if w.Escape == w.Enclose {
 		needsEnclosing |= encloser
 	}
-	enclose := w.Enclose != "" && (w.EncloseAll || found&needsEnclosing != 0)
+	marked := startsWith(text, byteOrderMark)
+	enclose := w.Enclose != "" && (w.EncloseAll || marked || found&needsEnclosing != 0)
 	if w.Enclose == "" {
-		escaped |= fieldEnd | lineEnd
+		if escaped |= fieldEnd | lineEnd; marked {
+			mark = 0
+		}
 	}
 	switch {
 	case w.Escape != "":

@@ -22,6 +22,7 @@ const blockSize = 256 << 10
 // goes through standard output is cut at CR and LF, and named by the engine.
 type part struct {
 	records *delimited.Writer
+	count   int64
 	block   []byte
 	text    io.WriteCloser // file, or a compressor in front of it
 	file    io.WriteCloser
@@ -61,6 +62,7 @@ func (s *Spec) createPart(t *streaming.Task) (*part, error) {
 }
 
 func (p *part) add(_ *streaming.Task, row []byte) (err error) {
+	p.count++
 	if p.block, err = p.records.AppendRecord(p.block, row); err != nil || len(p.block) < blockSize {
 		return err
 	}
@@ -74,6 +76,7 @@ func (p *part) flush() error {
 }
 
 func (p *part) close(t *streaming.Task) error {
+	t.Count(counterGroup, "Records written", p.count)
 	if n := p.records.LikeNull; n > 0 {
 		t.Count(counterGroup, "Values spelled like NULL", n)
 	}
