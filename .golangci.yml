@@ -26,7 +26,7 @@ linters:
           list-mode: strict
           allow: [$gostd, github.com/riffle-mr/riffle/streaming]
         base:
-          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "!$test"]
+          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/pages/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "!$test"]
           deny:
             - {pkg: github.com/riffle-mr/riffle/internal/jobconf, desc: it is a higher layer}
             - {pkg: github.com/riffle-mr/riffle/internal/hadoopconf, desc: it is a higher layer}
@@ -37,22 +37,22 @@ linters:
             - {pkg: github.com/riffle-mr/riffle/internal/importtsv, desc: it is a higher layer}
             - {pkg: github.com/riffle-mr/riffle/hfile, desc: it is a higher layer}
         forms:
-          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "**/internal/jobconf/**", "**/internal/hadoopconf/**", "**/internal/keys/**", "**/internal/record/**", "**/internal/seqfile/**", "**/internal/storage/**", "**/internal/importtsv/**", "**/hfile/**", "!$test"]
+          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/pages/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "**/internal/jobconf/**", "**/internal/hadoopconf/**", "**/internal/keys/**", "**/internal/record/**", "**/internal/seqfile/**", "**/internal/storage/**", "**/internal/importtsv/**", "**/hfile/**", "!$test"]
           deny:
             - {pkg: github.com/riffle-mr/riffle/internal/sidecar, desc: it is a higher layer}
             - {pkg: github.com/riffle-mr/riffle/internal/display, desc: it is a higher layer}
         below-engine:
-          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "**/internal/jobconf/**", "**/internal/hadoopconf/**", "**/internal/keys/**", "**/internal/record/**", "**/internal/seqfile/**", "**/internal/storage/**", "**/internal/importtsv/**", "**/hfile/**", "**/internal/sidecar/**", "**/internal/display/**", "**/internal/mysqlio/**", "**/internal/hbaseio/**", "**/internal/bulkload/**", "**/internal/hbase/**", "!$test"]
+          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/pages/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "**/internal/jobconf/**", "**/internal/hadoopconf/**", "**/internal/keys/**", "**/internal/record/**", "**/internal/seqfile/**", "**/internal/storage/**", "**/internal/importtsv/**", "**/hfile/**", "**/internal/sidecar/**", "**/internal/display/**", "**/internal/mysqlio/**", "**/internal/hbaseio/**", "**/internal/bulkload/**", "**/internal/hbase/**", "!$test"]
           deny:
             - {pkg: github.com/riffle-mr/riffle/localrun, desc: it is a higher layer}
             - {pkg: github.com/riffle-mr/riffle/internal/linesort, desc: it is a higher layer}
         below-plan:
-          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "**/internal/jobconf/**", "**/internal/hadoopconf/**", "**/internal/keys/**", "**/internal/record/**", "**/internal/seqfile/**", "**/internal/storage/**", "**/internal/importtsv/**", "**/hfile/**", "**/internal/sidecar/**", "**/internal/display/**", "**/internal/mysqlio/**", "**/internal/hbaseio/**", "**/internal/bulkload/**", "**/internal/hbase/**", "**/localrun/**", "**/internal/linesort/**", "!$test"]
+          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/pages/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "**/internal/jobconf/**", "**/internal/hadoopconf/**", "**/internal/keys/**", "**/internal/record/**", "**/internal/seqfile/**", "**/internal/storage/**", "**/internal/importtsv/**", "**/hfile/**", "**/internal/sidecar/**", "**/internal/display/**", "**/internal/mysqlio/**", "**/internal/hbaseio/**", "**/internal/bulkload/**", "**/internal/hbase/**", "**/localrun/**", "**/internal/linesort/**", "!$test"]
           deny:
             - {pkg: github.com/riffle-mr/riffle/internal/plan, desc: it is a higher layer}
             - {pkg: github.com/riffle-mr/riffle/internal/submit, desc: it is a higher layer}
         below-commands:
-          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "**/internal/jobconf/**", "**/internal/hadoopconf/**", "**/internal/keys/**", "**/internal/record/**", "**/internal/seqfile/**", "**/internal/storage/**", "**/internal/importtsv/**", "**/hfile/**", "**/internal/sidecar/**", "**/internal/display/**", "**/internal/mysqlio/**", "**/internal/hbaseio/**", "**/internal/bulkload/**", "**/internal/hbase/**", "**/localrun/**", "**/internal/linesort/**", "**/internal/plan/**", "**/internal/submit/**", "!$test"]
+          files: ["**/internal/sorter/**", "**/internal/lines/**", "**/internal/codec/**", "**/internal/pages/**", "**/internal/proc/**", "**/internal/retry/**", "**/internal/scratch/**", "**/internal/shell/**", "**/internal/status/**", "**/internal/textfile/**", "**/internal/version/**", "**/internal/jobconf/**", "**/internal/hadoopconf/**", "**/internal/keys/**", "**/internal/record/**", "**/internal/seqfile/**", "**/internal/storage/**", "**/internal/importtsv/**", "**/hfile/**", "**/internal/sidecar/**", "**/internal/display/**", "**/internal/mysqlio/**", "**/internal/hbaseio/**", "**/internal/bulkload/**", "**/internal/hbase/**", "**/localrun/**", "**/internal/linesort/**", "**/internal/plan/**", "**/internal/submit/**", "!$test"]
           deny:
             - {pkg: github.com/riffle-mr/riffle/internal/cli, desc: it is a higher layer}
             - {pkg: github.com/riffle-mr/riffle/internal/check, desc: it is a higher layer}

@@ -15,12 +15,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"syscall"
 	"time"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
+	"github.com/riffle-mr/riffle/internal/proc"
 	"github.com/riffle-mr/riffle/internal/sorter"
 	"github.com/riffle-mr/riffle/internal/status"
 	"github.com/riffle-mr/riffle/internal/storage"
@@ -93,7 +93,7 @@ func Run(ctx context.Context, job *Job, options Options) (*Result, error) {
 	if options.Memory == 0 {
 		options.Memory = sorter.MachineShare()
 	}
-	options.Parallel = min(cmp.Or(options.Parallel, runtime.GOMAXPROCS(0)), tasksWithinFileLimit())
+	options.Parallel = min(cmp.Or(options.Parallel, proc.Cores), tasksWithinFileLimit())
 
 	r := &run{job: job.Clone(), options: options, id: fmt.Sprintf("%d_0001", start.UnixMicro())}
 	r.result = Result{Name: job.Conf.Get(jobconf.JobName, ""), Output: job.Output, Start: start, Reducers: job.Reducers()}

@@ -65,6 +65,7 @@ func (e *Env) measure(dir string, c *entrant, server bool) error {
 	if _, err := e.run(dir, c.Setup, nil); err != nil {
 		return err
 	}
+	syscall.Sync() // Nobody should pay for what the run before left to write or discard.
 	busy, start := machineCPU(), time.Now()
 	state, err := e.run(dir, c.Run, nil)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/riffle-mr/riffle/internal/proc"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 	"github.com/riffle-mr/riffle/internal/version"
 )
@@ -29,6 +30,7 @@ const rootExample = `  riffle run -input family.txt -output out -mapper selfjoin
 
 // Main runs a command line, given without the program's name, and returns the exit status.
 func Main(args []string) int {
+	proc.AllowForBlocking()
 	// A closed pipe must be an error and not sudden death, or temporary files would stay.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	root := newRoot()

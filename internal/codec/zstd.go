@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"runtime"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -32,7 +31,7 @@ var zstdLayout = layout{
 
 var (
 	zstdEncoders       = sync.Pool{New: func() any { return newZstdEncoder(1) }}
-	zstdStreamEncoders = sync.Pool{New: func() any { return newZstdEncoder(min(runtime.GOMAXPROCS(0), maxZstdCores)) }}
+	zstdStreamEncoders = sync.Pool{New: func() any { return newZstdEncoder(min(cap(cores), maxZstdCores)) }}
 )
 
 func newZstdEncoder(cores int) *zstd.Encoder {

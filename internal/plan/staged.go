@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
+	"github.com/riffle-mr/riffle/internal/proc"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 )
 
@@ -50,7 +50,7 @@ func (d *draft) align(ctx context.Context, publish *Publish) (err error) {
 
 // planStaging has the side-car take the rows of the last stage inside each task.
 func (d *draft) planStaging(ctx context.Context, step *Step, t table) (err error) {
-	d.job.Env = append(d.job.Env, d.options.sidecarEnv(cmp.Or(d.options.Parallel, runtime.NumCPU()))...)
+	d.job.Env = append(d.job.Env, d.options.sidecarEnv(cmp.Or(d.options.Parallel, proc.Cores))...)
 	stager := d
 	if !d.isCommand(d.lastStage()) {
 		// Nothing can wrap a Java class such as aggregate.

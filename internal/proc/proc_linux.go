@@ -2,7 +2,6 @@ package proc
 
 import (
 	"os"
-	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -10,7 +9,7 @@ import (
 
 // pipeSize keeps two pipes for each core well within the 64 MiB that Linux
 // allows a user, beyond which every new pipe gets a mere two pages.
-var pipeSize = min(max(8<<20/runtime.NumCPU(), 128<<10), 1<<20)
+var pipeSize = min(max(8<<20/Cores, 128<<10), 1<<20)
 
 // attributes ties the child's life to ours, so that kill -9 leaves no orphan.
 func attributes(group bool) *syscall.SysProcAttr {

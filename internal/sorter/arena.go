@@ -5,7 +5,7 @@ import (
 	"os"
 	"sync"
 
-	"golang.org/x/sys/unix"
+	"github.com/riffle-mr/riffle/internal/pages"
 )
 
 // An arena hands out chunks of memory from outside Go's heap, where the
@@ -36,15 +36,14 @@ func (a *arena) get(size int) ([]byte, error) {
 		}
 		// Spare chunks are outside the budget only while they stand in for new ones.
 		for freed := 0; freed < size && len(a.free) > keptSpares; freed += a.chunkSize {
-			unmap(a.free[len(a.free)-1])
+			pages.Unmap(a.free[len(a.free)-1])
 			a.free = a.free[:len(a.free)-1]
 		}
 	}
-	chunk, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	chunk, err := pages.Map(size)
 	if err != nil {
 		return nil, fmt.Errorf("cannot get memory for sorting (lower -memory): %w", err)
 	}
-	preferHugePages(chunk)
 	a.used += int64(size)
 	return chunk[:0], nil
 }
@@ -62,7 +61,7 @@ func (a *arena) put(chunk []byte) {
 		a.free = append(a.free, chunk[:0])
 		return
 	}
-	unmap(chunk)
+	pages.Unmap(chunk)
 }
 
 func (a *arena) inUse() int64 {
@@ -76,9 +75,7 @@ func (a *arena) trim() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, chunk := range a.free {
-		unmap(chunk)
+		pages.Unmap(chunk)
 	}
 	a.free = nil
 }
-
-func unmap(chunk []byte) { _ = unix.Munmap(chunk[:cap(chunk)]) }

@@ -16,8 +16,9 @@ package sorter
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"sync"
+
+	"github.com/riffle-mr/riffle/internal/proc"
 )
 
 // MaxPartitions is the largest number of partitions.
@@ -55,7 +56,7 @@ type Sorter struct {
 // New returns an empty Sorter.
 func New(options Options) *Sorter {
 	options.Memory = cmp.Or(options.Memory, 256<<20)
-	options.Parallel = cmp.Or(options.Parallel, runtime.NumCPU())
+	options.Parallel = cmp.Or(options.Parallel, proc.Cores)
 	options.Partitions = cmp.Or(options.Partitions, 1)
 	s := &Sorter{options: options}
 	for 1<<(8*s.prefix) < options.Partitions {

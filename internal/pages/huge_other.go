@@ -1,5 +1,5 @@
 //go:build !linux
 
-package sorter
+package pages
 
 func preferHugePages([]byte) {}
