@@ -1,9 +1,14 @@
 package sidecar
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
+	"unicode"
 	"unsafe"
 
 	"golang.org/x/term"
@@ -66,8 +71,27 @@ func AskPassword(prompt string) (string, error) {
 	defer tty.Close()
 	fmt.Fprint(tty, prompt)
 	defer fmt.Fprintln(tty)
-	password, err := term.ReadPassword(int(tty.Fd()))
-	return string(password), err
+	fd := int(tty.Fd())
+	echoing, err := term.GetState(fd)
+	if err != nil {
+		return "", err
+	}
+	// Under Interruptible, Ctrl-C ends neither the process nor the read.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	var password []byte
+	typed := make(chan error, 1)
+	go func() {
+		var err error
+		password, err = term.ReadPassword(fd)
+		typed <- err
+	}()
+	select {
+	case err := <-typed:
+		return string(password), err
+	case <-ctx.Done():
+		return "", errors.Join(Interruption{syscall.SIGINT}, term.Restore(fd, echoing))
+	}
 }
 
 // ProcessArgs returns the process's arguments after its name, and blanks the
@@ -77,12 +101,17 @@ func ProcessArgs() []string {
 	args := make([]string, len(os.Args)-1)
 	for i, original := range os.Args[1:] {
 		args[i] = strings.Clone(original)
-		from, to := passwordSpan(original, i > 0 && strings.TrimLeft(args[i-1], "-") == "password")
+		from, to := passwordSpan(original, i > 0 && isPasswordFlag(args[i-1]))
 		// The runtime does not copy os.Args: these bytes are the kernel's own.
 		memory := unsafe.Slice(unsafe.StringData(original), len(original))
 		copy(memory[from:to], strings.Repeat("x", to-from))
 	}
 	return args
+}
+
+// isPasswordFlag allows for the dashes and spaces that come with text from a web page.
+func isPasswordFlag(arg string) bool {
+	return strings.TrimFunc(arg, func(r rune) bool { return !unicode.IsLetter(r) }) == "password"
 }
 
 // passwordSpan returns a part of an argument that covers any password in it.

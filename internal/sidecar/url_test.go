@@ -109,6 +109,14 @@ func TestPasswordSpan(t *testing.T) {
 	}
 }
 
+func TestPasswordFlag(t *testing.T) {
+	for arg, want := range map[string]bool{"--password": true, "–password": true, "\u00a0-password": true, "--password-file": false} {
+		if isPasswordFlag(arg) != want {
+			t.Errorf("%q: want %v", arg, want)
+		}
+	}
+}
+
 func FuzzURL(f *testing.F) {
 	f.Add("mysql://root:pw@db:3306/d/t?columns=a,b", "a'\x00\xff&=%")
 	f.Add("hbase://zk1:1,zk2:2/ns:t", "")
