@@ -22,6 +22,8 @@ func TestMariaDB(t *testing.T) { runScripts(t, testenv.MariaDB(t), "testdata/loc
 
 func TestMySQL(t *testing.T) { runScripts(t, testenv.MySQL8(t), "testdata/local/types.txtar") }
 
+func TestMySQLBounds(t *testing.T) { runScripts(t, testenv.MySQL8(t), "testdata/local/bounds.txtar") }
+
 func TestCluster(t *testing.T) {
 	testenv.YARN(t)
 	runScripts(t, testenv.MariaDB(t), "testdata/cluster/*", append(testenv.QuickJVM(),

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -129,10 +130,12 @@ type size struct {
 	typed string
 }
 
-var sizePattern = regexp.MustCompile(`^(?i)([0-9.]+) ?([kmgt])(i?b)?$`)
+var sizePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i)([0-9.]+) ?([kmgt])(i?b)?$`)
+})
 
 func (s *size) Set(text string) error {
-	if match := sizePattern.FindStringSubmatch(text); match != nil {
+	if match := sizePattern().FindStringSubmatch(text); match != nil {
 		if n, err := humanize.ParseBytes(match[1] + match[2] + "iB"); err == nil && n > 0 && n <= math.MaxInt64 {
 			*s = size{int64(n), text}
 			return nil

@@ -61,7 +61,7 @@ func runSqoop(cmd *cobra.Command, args []string) error {
 	}
 	return interruptible(stopTime, func(ctx context.Context) error {
 		return sqoop.Run(ctx, command, sqoop.Host{
-			Path: besideRiffle(), Stdin: os.Stdin, Stdout: os.Stdout, DryRun: flags.dryRun || flags.replay != "",
+			Path: besideRiffle(), Stdin: os.Stdin, Stdout: os.Stdout, DryRun: flags.dryRun,
 			Warn: func(text string) { stderr().Warn(text) },
 			Execute: func(ctx context.Context, jobs []*jobconf.Job, options plan.Options) error {
 				flags.overwrite = options.Overwrite

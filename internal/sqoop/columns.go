@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/riffle-mr/riffle/internal/sidecar"
 	"github.com/riffle-mr/riffle/internal/sqoop/value"
@@ -78,13 +80,19 @@ func quoteNames(names ...string) string {
 	return strings.Join(quoted, ",")
 }
 
-var numberPattern = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+var numberPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+})
 
 // literal spells a value to compare a column with. A number goes bare, since the
 // server would compare a string with a BIGINT as two DOUBLEs.
 func literal(c value.Column, text string) string {
-	if c.Kind != value.Text && !c.Kind.Dated() && numberPattern.MatchString(text) {
-		return text
+	if c.Kind == value.Text || c.Kind.Dated() || !numberPattern().MatchString(text) {
+		return "'" + strings.NewReplacer(`\`, `\\`, "'", "''").Replace(text) + "'"
 	}
-	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''").Replace(text) + "'"
+	// The server widens a FLOAT to compare it, and then its 0.1 is more than 0.1.
+	if narrow, err := strconv.ParseFloat(text, 32); c.Kind == value.Float && err == nil {
+		return strconv.FormatFloat(narrow, 'e', -1, 64)
+	}
+	return text
 }

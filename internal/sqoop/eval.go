@@ -9,6 +9,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/riffle-mr/riffle/internal/lines"
 	"github.com/riffle-mr/riffle/streaming"
@@ -45,7 +46,9 @@ func (r *run) eval(ctx context.Context) error {
 // columnWidth is the most that Sqoop's ResultSetPrinter gives a column. A longer value is shown whole.
 const columnWidth = 20
 
-var affectedPattern = regexp.MustCompile(`^(\d+) rows affected$`)
+var affectedPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d+) rows affected$`)
+})
 
 // printTable draws the output of mysql-io exec as Sqoop draws a result.
 func printTable(w io.Writer, rows io.Reader) error {
@@ -53,7 +56,7 @@ func printTable(w io.Writer, rows io.Reader) error {
 	if !in.Next() {
 		return in.Err()
 	}
-	if match := affectedPattern.FindSubmatch(in.Line()); match != nil {
+	if match := affectedPattern().FindSubmatch(in.Line()); match != nil {
 		_, err := fmt.Fprintf(w, "%s row(s) updated.\n", match[1])
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/sidecar"
@@ -79,12 +80,14 @@ func (r *run) exportTable() (*sidecar.URL, error) {
 	return u.With("mode", "update").With("unmatched", "skip"), nil
 }
 
-var placePattern = regexp.MustCompile(`\S*/part-(\d{5,}):(\d+):`)
+var placePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\S*/part-(\d{5,}):(\d+):`)
+})
 
 // nameRecord makes mysql-io's refusal of a row point into the user's files. On
 // this machine the nth part holds the records of the nth file, in order.
 func nameRecord(ctx context.Context, job *jobconf.Job, err error) error {
-	match := placePattern.FindStringSubmatch(err.Error())
+	match := placePattern().FindStringSubmatch(err.Error())
 	if match == nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/riffle-mr/riffle/internal/codec"
 	"github.com/riffle-mr/riffle/internal/hadoopconf"
@@ -144,7 +145,9 @@ func (r *run) appendTo(ctx context.Context, spec *task.Spec, target commit.Targe
 	return r.writeFiles(ctx, spec, target.FS.URI(staging), rows)
 }
 
-var partPattern = regexp.MustCompile(`^part-(?:[mr]-)?(\d{5,9})(.*)$`)
+var partPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^part-(?:[mr]-)?(\d{5,9})(.*)$`)
+})
 
 // moveParts numbers the part files of one directory after those of another, and
 // moves them all there or none.
@@ -159,14 +162,14 @@ func moveParts(files storage.FS, from, to string) error {
 	}
 	next := 0
 	for _, entry := range present {
-		if match := partPattern.FindStringSubmatch(entry.Name()); match != nil {
+		if match := partPattern().FindStringSubmatch(entry.Name()); match != nil {
 			number, _ := strconv.Atoi(match[1])
 			next = max(next, number+1)
 		}
 	}
 	var moved []string
 	for _, entry := range fresh {
-		match := partPattern.FindStringSubmatch(entry.Name())
+		match := partPattern().FindStringSubmatch(entry.Name())
 		if match == nil {
 			continue
 		}

@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/riffle-mr/riffle/internal/sqoop/value"
 	"github.com/riffle-mr/riffle/streaming"
@@ -16,8 +17,6 @@ type increment struct {
 	next  string // the --last-value of the following import, if any
 	empty bool   // there is certainly nothing to import
 }
-
-var datePattern = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?([ T]\d\d?:\d\d?(:\d\d?(\.\d+)?)?)?$`)
 
 // increment narrows the source to the rows after --last-value and up to the next one.
 func (r *run) increment(ctx context.Context, src *source) (increment, error) {
@@ -38,7 +37,9 @@ func (r *run) increment(ctx context.Context, src *source) (increment, error) {
 	if appends {
 		after, upTo = " > ", " <= "
 	}
-	if resumed {
+	if last == "0" { // It also stands for the beginning of time, which MySQL refuses as a string.
+		src.conditions = append(src.conditions, name+after+last)
+	} else if resumed {
 		src.conditions = append(src.conditions, name+after+literal(c, last))
 	}
 
@@ -75,10 +76,19 @@ func checkIncrement(c value.Column, appends bool, last string) error {
 	case c.Kind == value.Text || c.Kind == value.Binary || c.Kind == value.Time:
 		return fmt.Errorf("--incremental append needs a number or a date as --check-column, and %s is neither", c.Name)
 	case last == "" || last == "0":
-	case c.Kind.Dated() && !datePattern.MatchString(last):
+	case c.Kind.Dated() && !isTime(last):
 		return errors.New("--last-value must be a time such as '2024-05-01 12:00:00'")
-	case !c.Kind.Dated() && !numberPattern.MatchString(last):
+	case !c.Kind.Dated() && !numberPattern().MatchString(last):
 		return errors.New("--last-value must be a number")
 	}
 	return nil
+}
+
+// isTime reports whether text is a day of the calendar or the zero date, with or without a time of day.
+func isTime(text string) bool {
+	text = strings.NewReplacer("T", " ", "0000-00-00", "0000-01-01").Replace(text)
+	return slices.ContainsFunc([]string{"2006-1-2", "2006-1-2 15:4", "2006-1-2 15:4:5"}, func(layout string) bool {
+		_, err := time.Parse(layout, text)
+		return err == nil
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/riffle-mr/riffle/internal/sidecar"
 )
@@ -22,7 +23,9 @@ type jdbcURL struct {
 }
 
 var (
-	jdbcPattern = regexp.MustCompile(`(?s)^jdbc:([a-zA-Z0-9]+):(.*)$`)
+	jdbcPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)^jdbc:([a-zA-Z0-9]+):(.*)$`)
+	})
 
 	// Riffle's connections are always UTF-8, stream their rows and batch their writes.
 	idleParameters = strings.Fields(`useunicode characterencoding charactersetresults connectioncollation
@@ -39,7 +42,7 @@ var (
 
 // parseJDBC reads jdbc:mysql://host:port/database?name=value. Its errors quote no value.
 func parseJDBC(text string) (*jdbcURL, error) {
-	match := jdbcPattern.FindStringSubmatch(strings.TrimSpace(text))
+	match := jdbcPattern().FindStringSubmatch(strings.TrimSpace(text))
 	switch {
 	case match != nil && match[1] != "mysql" && match[1] != "mariadb":
 		return nil, fmt.Errorf("jdbc:%s is not supported: Riffle reaches only MySQL and MariaDB", match[1])

@@ -123,7 +123,8 @@ func (r *run) bound(ctx context.Context, src *source) error {
 	if err != nil {
 		return errors.New("--boundary-query needs the column that it bounds: name one of the rows' columns with --split-by")
 	}
-	ends, err := r.db.firstRow(ctx, withoutMark(r.Get("boundary-query")))
+	query := withoutMark(r.Get("boundary-query"))
+	ends, err := r.db.firstRow(ctx, query)
 	if err != nil {
 		return fmt.Errorf("--boundary-query: %w", err)
 	}
@@ -131,6 +132,14 @@ func (r *run) bound(ctx context.Context, src *source) error {
 		return errors.New("--boundary-query must return one row, with the least and the greatest value")
 	}
 	c := src.all[i]
+	if c.Kind == value.Text {
+		// Sqoop compares as the bounds are typed: '9' is between 1 and 10, but not between '1' and '10'.
+		bounds, err := r.db.client.Describe(ctx, r.db.forCall(r.db.server.With("query", query)), sidecar.Reading)
+		if err != nil {
+			return fmt.Errorf("--boundary-query: %w", err)
+		}
+		c.Kind = value.KindOf(bounds.Columns[0].Type)
+	}
 	low, high := fieldLiteral(c, ends[0]), fieldLiteral(c, ends[1])
 	r.Warn(fmt.Sprintf("--boundary-query leaves out any row whose %s is below %s or above %s", c.Name, low, high))
 	src.conditions = append(src.conditions, fmt.Sprintf("%s BETWEEN %s AND %s OR %[1]s IS NULL", quoteNames(c.Name), low, high))

@@ -1,6 +1,6 @@
 // Package sqoop runs Sqoop's command lines by translating them into jobs for
 // package plan. The side-cars read and write the tables, and package task
-// converts the rows. docs/sqoop.md lists what differs from Sqoop.
+// converts the rows. docs/sqoop-migration.md lists what differs from Sqoop.
 package sqoop
 
 import (

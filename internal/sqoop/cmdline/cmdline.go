@@ -163,17 +163,20 @@ func (p *parser) chooseTool(word string) error {
 }
 
 func (p *parser) unknown(name string) error {
-	if space := strings.IndexFunc(name, unicode.IsSpace); space >= 0 {
+	shown := "--" + name
+	if space := strings.IndexFunc(name, unicode.IsSpace); space >= 0 && p.isFlag("-"+name[:space]) {
 		return fmt.Errorf("--%s and what follows it are one word: an options file has one word on each line, and pasted text may hold no-break spaces", name[:space])
+	} else if space >= 0 || strings.HasPrefix(strings.ToLower(name), "p") { // as in mysql -pSECRET
+		shown = "after " + cmp.Or(p.previous, "sqoop")
 	}
 	if reason := refusal(name); reason != "" {
 		return fmt.Errorf("--%s is not supported: %s", name, reason)
 	}
 	if meant, ok := jobconf.Closest(name, slices.Sorted(maps.Keys(p.flags))); ok {
-		return fmt.Errorf("unknown flag --%s: did you mean --%s?", name, meant)
+		return fmt.Errorf("unknown flag %s: did you mean --%s?", shown, meant)
 	}
-	if strings.HasPrefix(strings.ToLower(name), "p") { // as in mysql -pSECRET
-		return fmt.Errorf("unknown flag after %s: a password goes after --password, or use -P or --password-file", cmp.Or(p.previous, "sqoop"))
+	if strings.HasPrefix(strings.ToLower(name), "p") {
+		return fmt.Errorf("unknown flag %s: a password goes after --password, or use -P or --password-file", shown)
 	}
-	return fmt.Errorf("unknown flag --%s (see riffle sqoop help)", name)
+	return fmt.Errorf("unknown flag %s (see riffle sqoop help)", shown)
 }

@@ -51,6 +51,14 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestMisplacedPasswordIsNotQuoted(t *testing.T) {
+	for _, word := range []string{"--password987", "-p987 654", "--pasword 987", "--password 987"} {
+		if _, err := Parse([]string{Import, word}, nil); err == nil || strings.Contains(err.Error(), "987") {
+			t.Errorf("%s: got %v", word, err)
+		}
+	}
+}
+
 func TestFormat(t *testing.T) {
 	for line, want := range map[string]delimited.Format{
 		`import --mysql-delimiters --null-string \\N --null-non-string \N`: {

@@ -2,7 +2,7 @@ package cmdline
 
 // Usage is the text of sqoop help.
 const Usage = `Run a command line of Sqoop 1.4.7. Linked as sqoop, sqoop-import or sqoop-export,
-riffle acts as that command. docs/sqoop.md lists what differs from Sqoop.
+riffle acts as that command. docs/sqoop-migration.md lists what differs.
 
 Usage:
   riffle sqoop import|export|eval|list-tables|list-databases [-D NAME=VALUE] FLAG...
