@@ -14,8 +14,8 @@ import (
 const help = `Turns a row into "KEY:custom<TAB>column<TAB>value...", for riffle sqoop import --transformer.`
 
 type transformer struct {
-	family       string
-	columns, key []string
+	cells []string // family:column, for each field
+	key   []int    // the fields that make the row key
 
 	fields [][]byte
 	line   []byte
@@ -29,19 +29,27 @@ func newJob() streaming.Job {
 func main() { streaming.Main(newJob()) }
 
 func (x *transformer) setup(t *streaming.Task) error {
-	x.family = t.Setting("sqoop.hbase.column.family")
-	x.columns = strings.Split(t.Setting("sqoop.columns"), "\t")
-	x.key = strings.Split(t.Setting("sqoop.hbase.row.key"), "\t")
+	columns := strings.Split(t.Setting("sqoop.columns"), "\t")
+	for _, name := range columns {
+		x.cells = append(x.cells, t.Setting("sqoop.hbase.column.family")+":"+name)
+	}
+	for name := range strings.SplitSeq(t.Setting("sqoop.hbase.row.key"), "\t") {
+		i := slices.Index(columns, name)
+		if i < 0 {
+			return fmt.Errorf("the setting sqoop.hbase.row.key names %q, which sqoop.columns lacks", name)
+		}
+		x.key = append(x.key, i)
+	}
 	return nil
 }
 
 func (x *transformer) transform(t *streaming.Task, row []byte) error {
-	if x.fields = streaming.SplitRow(x.fields[:0], row); len(x.fields) != len(x.columns) {
-		return fmt.Errorf("the row has %d fields, but the setting sqoop.columns names %d", len(x.fields), len(x.columns))
+	if x.fields = streaming.SplitRow(x.fields[:0], row); len(x.fields) != len(x.cells) {
+		return fmt.Errorf("the row has %d fields, but the setting sqoop.columns names %d", len(x.fields), len(x.cells))
 	}
 	line := x.line[:0]
-	for _, name := range x.key {
-		field := x.fields[slices.Index(x.columns, name)]
+	for _, i := range x.key {
+		field := x.fields[i]
 		if streaming.IsNull(field) {
 			t.Count("custom-key", "Rows with a NULL key", 1)
 			return nil
@@ -49,10 +57,10 @@ func (x *transformer) transform(t *streaming.Task, row []byte) error {
 		line = append(append(line, field...), '_')
 	}
 	line = append(line[:len(line)-1], ":custom"...)
-	for i, name := range x.columns {
+	for i, cell := range x.cells {
 		// \N leaves the cell out, and removes the one that an earlier import stored.
-		if !slices.Contains(x.key, name) {
-			line = append(append(append(append(line, '\t'), x.family...), ':'), name...)
+		if !slices.Contains(x.key, i) {
+			line = append(append(line, '\t'), cell...)
 			line = append(append(line, '\t'), x.fields[i]...)
 		}
 	}

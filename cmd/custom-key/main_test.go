@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/riffle-mr/riffle/streaming/streamingtest"
@@ -12,5 +13,12 @@ func TestTransform(t *testing.T) {
 	want := "1:custom\tinfo:name\thome\tinfo:x\t\\N\n"
 	if err != nil || result.Output != want || result.Counters["custom-key/Rows with a NULL key"] != 1 {
 		t.Errorf("got %+v, %v; want %q", result, err, want)
+	}
+}
+
+func TestKeyMustBeAColumn(t *testing.T) {
+	_, err := streamingtest.Run(newJob(), "1\n", "sqoop.columns=a", "sqoop.hbase.row.key=b")
+	if err == nil || !strings.Contains(err.Error(), `names "b"`) {
+		t.Errorf("got %v", err)
 	}
 }
