@@ -131,7 +131,7 @@ const tolerance = 1e-12
 // sameButRounding reports whether two lines differ only in the last digits of fractions.
 func sameButRounding(a, b string) bool {
 	fields := func(line string) []string {
-		return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune("\t ,;:()[]{}", r) })
+		return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune("\t\x01 ,;:=|/%'\"()[]{}", r) })
 	}
 	first, second := fields(a), fields(b)
 	return !slices.Equal(first, second) && slices.EqualFunc(first, second, func(a, b string) bool {

@@ -47,6 +47,12 @@ func (w *workshop) sample(ctx context.Context, job *jobconf.Job, report *Report)
 		report.Notes = append(report.Notes, "The input is used whole: only lines can be sampled.")
 		return files, nil
 	}
+	// Such a job may have records of several lines, which a sample would tear apart.
+	least := int64(job.Conf.Int(jobconf.SplitMinSize, 0))
+	if !slices.ContainsFunc(files, func(f input.File) bool { return f.Size > least }) {
+		report.Notes = append(report.Notes, "The input is used whole: the job does not let its files be split.")
+		return files, nil
+	}
 	w.random.Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
 	files = files[:min(len(files), mostSampledFiles)]
 	dir := strings.TrimPrefix(w.newPath(), "file:") + sampleDir

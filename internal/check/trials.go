@@ -11,6 +11,7 @@ import (
 
 	"github.com/riffle-mr/riffle/internal/display"
 	"github.com/riffle-mr/riffle/internal/jobconf"
+	"github.com/riffle-mr/riffle/internal/proc"
 	"github.com/riffle-mr/riffle/internal/status"
 )
 
@@ -212,6 +213,9 @@ func (s *subject) judge(f Finding, p pair) Finding {
 			"must print once more at the end of its input. If so, a key is lost with one reducer too."
 	case moreReducers && s.job.Conf.Int(jobconf.Reduces, 0) == 1:
 		f.Verdict, f.Cause = Limited, "The job is only correct with one reducer, which is what it asks for."
+	case failsLikeGrep(f.Failure):
+		f.Cause = "grep exits with status 1 when nothing matches, and a task may get no line that does. " +
+			"Make that a success, as in sh -c 'grep PATTERN || [ $? = 1 ]'."
 	case moreReducers && d == nil:
 		f.Cause = "The job is only correct with one reducer. With more, a reducer gets only some of the keys, or no input at all."
 	case p.other.pieces != p.usual.pieces && d != nil && d.fewerMapped:
@@ -219,4 +223,10 @@ func (s *subject) judge(f Finding, p pair) Finding {
 			"Know the header by its text, or skip it only if mapreduce_map_input_start is 0."
 	}
 	return f
+}
+
+func failsLikeGrep(err error) bool {
+	task, ok := errors.AsType[*status.TaskError](err)
+	exit, exited := errors.AsType[*proc.ExitError](err)
+	return ok && exited && exit.Code == 1 && task.Stderr == "" && strings.Contains(task.Command, "grep")
 }

@@ -98,6 +98,9 @@ func (c *checker) program(name string) {
 
 // script checks the file that an interpreter is given.
 func (c *checker) script(interpreter, name string) {
+	if filepath.Base(interpreter) == "bash" && c.leftBehind(name) && c.installed(name) != "" {
+		return // Bash looks on PATH too.
+	}
 	if c.leftBehind(name) {
 		if isFile(name) {
 			c.refuse("%s is here, but not where tasks run; %s", name, c.howToShip(name))

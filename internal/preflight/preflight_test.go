@@ -3,6 +3,7 @@ package preflight
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -30,7 +31,7 @@ func TestCheck(t *testing.T) {
 		{args: "-archives;env.zip#env;-mapper;env/bin/python env/map.py"},
 		{args: `-mapper;cut -d | -f1;-combiner;grep -E ab|nosuch;-reducer;sh -c "cat | sort > x"`},
 		{args: "-mapper;cat;-reducer;nosuch;-numReduceTasks;0"},
-		{args: "-D;my.limit=3;-D;mapred.reduce.tasks=2;-D;mapreduce.job.tags=a;-D;mapreduce.map.memory.mb=9"},
+		{args: "-D;my.limit=3;-D;mapred.reduce.tasks=2;-D;mapreduce.job.tags=a;-D;mapreduce.am.max-attempts=2;-D;mapreduce.map.memory.mb=9"},
 		{args: "-files;lost.py;-mapper;lost.py;-cmdenv;PATH=/opt/bin"},
 		{args: "-mapper;./good.sh;-reducer;nosuch", cluster: true},
 
@@ -68,5 +69,18 @@ func TestCheck(t *testing.T) {
 		if (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
 			t.Errorf("%s: got %v, want %q", c.args, err, c.refusal)
 		}
+	}
+}
+
+func TestBashFindsItsScriptOnPath(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"bash", "tool.sh"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", dir)
+	if warnings, err := Check(&jobconf.Job{Mapper: "bash tool.sh"}, Options{}); len(warnings) > 0 || err != nil {
+		t.Errorf("got %q, %v", warnings, err)
 	}
 }

@@ -68,7 +68,7 @@ func knownProperties() []string {
 		jobconf.IgnoreKey, jobconf.NonZeroExitIsFailure, jobconf.ReporterPrefix, jobconf.PartitionFields,
 		"mapreduce.job.tags", "mapreduce.job.jar", "mapreduce.job.dir", "mapreduce.job.id", "mapreduce.job.user.name",
 		"mapreduce.job.reduce.slowstart.completedmaps", "mapreduce.job.ubertask.enable", "mapreduce.framework.name",
-		"mapreduce.task.io.sort.factor", "mapred.child.java.opts", "yarn.app.mapreduce.am.resource.mb",
+		"mapreduce.task.io.sort.factor", "mapreduce.am.max-attempts", "mapred.child.java.opts", "yarn.app.mapreduce.am.resource.mb",
 		"mapred.job.map.memory.mb", "mapred.job.reduce.memory.mb", "mapred.output.dir", "mapred.input.dir",
 		"mapred.input.format.class", "mapred.output.format.class", "dfs.replication",
 	})
