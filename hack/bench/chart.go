@@ -46,7 +46,7 @@ func chart(sections []section) string {
 	label(&grid, 12, 42, `fill="#57606a"`, "Logarithmic scale. A black mark is the target; an orange bar misses it, or loses.")
 	for _, ratio := range []float64{1, 2, 5, 10, 20, 50, 100} {
 		fmt.Fprintf(&grid, `<path d="M%.1f %dV%d" stroke="#d8dee4"/>`+"\n", chartX(ratio), barsTop, y-rowHeight/2)
-		label(&grid, chartX(ratio), barsTop-6, `text-anchor="middle" fill="#57606a"`, fmt.Sprintf("%g×", ratio))
+		label(&grid, chartX(ratio), barsTop-6, `text-anchor="middle" fill="#57606a"`, fmt.Sprintf("%.3g×", ratio))
 	}
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="12" fill="#1f2328">
 <rect width="100%%" height="100%%" fill="#fff"/>

@@ -69,7 +69,7 @@ func (s section) write(w *strings.Builder) {
 		for _, peer := range e.Peers {
 			target := ""
 			if peer.Need > 0 {
-				target = verdict(fmt.Sprintf("%g×", peer.Need), e.ratio(peer) >= peer.Need)
+				target = verdict(fmt.Sprintf("%.3g×", peer.Need), e.ratio(peer) >= peer.Need)
 			}
 			writeRow(w, "", peer, "**"+times(e.ratio(peer))+"**", target)
 		}

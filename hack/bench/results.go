@@ -60,7 +60,7 @@ func (r result) misses() []string {
 	}
 	for _, peer := range r.Peers {
 		if ratio := r.ratio(peer); ratio < peer.Need {
-			misses = append(misses, fmt.Sprintf("%s the speed of %s, where the target is %g×", times(ratio), peer.Name, peer.Need))
+			misses = append(misses, fmt.Sprintf("%s the speed of %s, where the target is %.3g×", times(ratio), peer.Name, peer.Need))
 		}
 	}
 	return misses

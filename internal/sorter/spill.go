@@ -8,9 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// allocate returns a chunk for a record of size bytes, spilling first if the memory is full.
+// allocate returns a chunk with room for size bytes, spilling first if the memory is full.
 func (s *Sorter) allocate(ctx context.Context, size int) ([]byte, error) {
-	size = max(size, s.arena.chunkSize-slack)
 	full := func() bool { return s.arena.inUse()+int64(size) > s.budget }
 	if full() {
 		s.spilling.Lock()

@@ -84,7 +84,11 @@ func (w *Writer) AddPair(partition int, key, value []byte) error {
 	return nil
 }
 
-const maxPrefix = 2
+const (
+	maxPrefix = 2
+	// firstChunkSize spares a tiny job the clearing of a huge page.
+	firstChunkSize = 64 << 10
+)
 
 func appendPartition(dst []byte, partition, width int) []byte {
 	if width == 2 {
@@ -102,9 +106,13 @@ func (w *Writer) makeRoom(size int) error {
 		return fmt.Errorf("a record of %d bytes is over the sorter's limit of 2 GiB", size)
 	}
 	if len(w.open.data)+size+slack > cap(w.open.data) {
+		room := w.sorter.arena.chunkSize
+		if w.open.data == nil {
+			room = min(room, firstChunkSize)
+		}
 		w.nextSample -= len(w.open.data)
 		w.seal()
-		data, err := w.sorter.allocate(w.ctx, size)
+		data, err := w.sorter.allocate(w.ctx, max(size, room-slack))
 		if err != nil {
 			return err
 		}
