@@ -17,7 +17,7 @@ func TestRaceComparesOutputs(t *testing.T) {
 		"true":                       "produced nothing",
 		"false | cat":                "exit status 1",
 	} {
-		e := &Env{ctx: t.Context(), options: &options{runs: 2, work: t.TempDir()}}
+		e := &Env{ctx: t.Context(), options: &options{runs: 2, cap: time.Hour, work: t.TempDir()}}
 		trial := Trial{
 			Result: "cat out", SortedBy: 1,
 			Ours:  Contender{Run: `printf 'a\t1\na\t2\nb\n' >out`},
@@ -25,7 +25,7 @@ func TestRaceComparesOutputs(t *testing.T) {
 		}
 		entrants := trial.entrants()
 		e.race(&trial, entrants)
-		if want == "" && (e.err != nil || len(entrants[0].samples) != 2 || len(entrants[1].samples) != 1) {
+		if want == "" && (e.err != nil || len(entrants[0].samples) != 2 || len(entrants[1].samples) != 2) {
 			t.Errorf("%s: %v, after %d and %d runs", peer, e.err, len(entrants[0].samples), len(entrants[1].samples))
 		} else if want != "" && (e.err == nil || !strings.Contains(e.err.Error(), want)) {
 			t.Errorf("%s: got %v, want %q", peer, e.err, want)
@@ -48,7 +48,7 @@ func TestRecordMergesAndShowsMisses(t *testing.T) {
 		}
 	}
 	text, _ := os.ReadFile(filepath.Join(dir, "benchmarks.md"))
-	for _, want := range []string{`| a\|<b> (fast) | 7.99 s`, "**3.9×** | 4×, **missed**", "2.00 s, where the target is under 1.00 s"} {
+	for _, want := range []string{`| a\|<b> (fast) | 7.99 s | 7.90 s`, "**3.9×** | 4×, **missed**", "2.00 s, where the target is under 1.00 s"} {
 		if strings.Count(string(text), want) != 2 {
 			t.Errorf("the page should have %q for both workloads:\n%s", want, text)
 		}

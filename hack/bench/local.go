@@ -59,14 +59,22 @@ func selfJoinJob(input string) streamingJob {
 	return streamingJob{input: input, mapper: "selfjoin-mapper", reducer: "selfjoin-reducer"}
 }
 
+func selfJoinOf(e *Env, fullRows int) (job streamingJob, size string) {
+	rows := e.Rows(fullRows)
+	job = selfJoinJob(e.Data("family", rows, family(rows)))
+	return job, e.Size(rows, job.input)
+}
+
 func selfJoin(e *Env) Trial {
-	rows := e.Rows(10_000_000)
-	job := selfJoinJob(e.Data("family", rows, family(rows)))
+	job, size := selfJoinOf(e, 10_000_000)
+	return job.trial(size, 0, job.pipeline(4), selfJoinInDuckDB(e, job.input), job.hadoop(e, 15, "out"))
+}
+
+func selfJoinInDuckDB(e *Env, input string) Peer {
 	const query = "SELECT a.child, b.parent FROM %s a JOIN %[1]s b ON a.parent = b.child"
-	duck := duckDB(e, job.input, "child", "parent",
+	return duckDB(e, input, "child", "parent",
 		Contender{Variant: "two scans", Run: fmt.Sprintf(query, "t")},
 		Contender{Variant: "one scan", Run: "WITH m AS MATERIALIZED (FROM t) " + fmt.Sprintf(query, "m")})
-	return job.trial(e.Size(rows, job.input), 0, job.pipeline(4), duck, job.hadoop(e, 15, "out"))
 }
 
 func countSkewed(e *Env) Trial {

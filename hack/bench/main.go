@@ -30,7 +30,7 @@ func main() {
 	log.SetFlags(0)
 	var o options
 	flag.IntVar(&o.runs, "runs", 5, "runs of each contender")
-	flag.DurationVar(&o.cap, "cap", time.Minute, "repeat a peer only while its runs fit in this time; each runs at least once")
+	flag.DurationVar(&o.cap, "cap", 25*time.Second, "repeat a contender only while its runs fit in this time; each runs at least once")
 	flag.Float64Var(&o.scale, "scale", 1, "multiply the sizes of the data")
 	flag.StringVar(&o.without, "without", "", "leave out the peers whose name and variant match this `regexp`, in any case")
 	flag.StringVar(&o.bin, "bin", "bin", "`directory` of Riffle's executables")

@@ -24,18 +24,20 @@ type sample struct {
 	ServerCPU float64 `json:"serverCPU,omitempty"`
 }
 
-// race runs the entrants in turn, round after round, so that a slow spell of
-// the machine falls on all of them.
+// race runs each entrant several times in a row, and checks its last output.
+// Taking turns would time the machine instead: a virtual one gives freed memory
+// back to its host within seconds, and is slow to get it again.
 func (e *Env) race(trial *Trial, entrants []*entrant) {
 	var ours digest
-	for round := 0; round < e.options.runs && e.err == nil; round++ {
-		for _, c := range entrants {
-			if round > 0 && !c.worthRepeating(entrants, e.options.cap) {
-				continue
-			}
+	for _, c := range entrants {
+		for done := false; !done && e.err == nil; {
 			e.inTempDir(func(dir string) error {
-				if err := e.measure(dir, c, trial.Server); err != nil || round > 0 {
+				if err := e.measure(dir, c, trial.Server); err != nil {
 					return err
+				}
+				runs := len(c.samples)
+				if done = runs == e.options.runs || c.median().Wall*float64(runs+1) > e.options.cap.Seconds(); !done {
+					return nil
 				}
 				got, err := e.digest(dir, c.Result, trial.SortedBy)
 				if c.peer == nil {
@@ -48,17 +50,6 @@ func (e *Env) race(trial *Trial, entrants []*entrant) {
 			})
 		}
 	}
-}
-
-// worthRepeating spares the time of slow peers, and of variants that have lost.
-func (e *entrant) worthRepeating(all []*entrant, limit time.Duration) bool {
-	if e.peer == nil || len(e.samples) == 0 {
-		return true
-	}
-	const noise = 1.15
-	wall := e.median().Wall
-	lost := slices.ContainsFunc(all, func(other *entrant) bool { return other.peer == e.peer && other.median().Wall*noise < wall })
-	return !lost && wall*float64(len(e.samples)+1) <= limit.Seconds()
 }
 
 func (e *Env) measure(dir string, c *entrant, server bool) error {

@@ -19,11 +19,13 @@ const pageMethod = `
 ## Method
 
 - Data is generated from a fixed seed, and is in the page cache. Every run starts in an empty directory on the same disk.
-- Contenders take turns, and each figure is a median. A slow peer is repeated less often: the tables give the number of runs. Of a peer's settings, the fastest is shown.
+- Each contender runs five times in a row, or as often as fits in 25 seconds, and each figure is the median. Of a peer's settings, the fastest is shown.
+- The first run is shown too. On a virtual machine that gives free memory back to its host it is slower, by up to two seconds for each gigabyte that the contender touches. That weighs most on the fastest contender.
 - Each contender's output is compared with Riffle's: the same lines and, for a sort, the same order of keys. A difference fails the workload.
 - Time is wall-clock time, with the start of a shell. CPU is the user and system time of the command and its children. Memory is the peak resident size of its largest process; a figure of a few MiB may be the harness's own.
 - A server's share is the machine's CPU time outside the command, as a part of all CPU time during the run.
 
+<!-- not run: it takes more than an hour, on a quiet machine -->
 ~~~sh
 make bench                                   # everything; rewrites this page
 go run ./hack/bench -list                    # the areas and workloads
@@ -58,7 +60,7 @@ func page(sections []section) string {
 func (s section) write(w *strings.Builder) {
 	fmt.Fprintf(w, "\n## %s\n\n%s\n", s.Title, strings.TrimSpace(s.Note))
 	if len(s.entries) > 0 {
-		w.WriteString("\n| Work | Contender | Time | CPU | Memory | Runs | Riffle's speed | Target |\n|---|---|--:|--:|--:|--:|--:|---|\n")
+		w.WriteString("\n| Work | Contender | Time | First run | CPU | Memory | Runs | Riffle's speed | Target |\n|---|---|--:|--:|--:|--:|--:|--:|---|\n")
 	}
 	for _, e := range s.entries {
 		limit := ""
@@ -84,7 +86,7 @@ func writeRow(w *strings.Builder, work string, f figure, ratio, target string) {
 	if f.ServerCPU > 0 {
 		cpu += fmt.Sprintf(" (server %.0f%%)", 100*f.ServerCPU/(f.ServerCPU+f.CPU))
 	}
-	cells := []string{work, f.Name, seconds(f.Wall), cpu, humanize.IBytes(uint64(f.PeakBytes)), fmt.Sprint(f.Runs), ratio, target}
+	cells := []string{work, f.Name, seconds(f.Wall), seconds(f.First), cpu, humanize.IBytes(uint64(f.PeakBytes)), fmt.Sprint(f.Runs), ratio, target}
 	for _, cell := range cells {
 		w.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
 	}

@@ -28,6 +28,8 @@ type figure struct {
 	Name string  `json:"name"`
 	Need float64 `json:"need,omitempty"`
 	Runs int     `json:"runs"`
+	// First is the time of the first run, for which the machine is least ready.
+	First float64 `json:"first"`
 	sample
 }
 
@@ -37,7 +39,7 @@ func (r result) ratio(peer figure) float64 { return peer.Wall / r.Ours.Wall }
 func summarize(trial *Trial, entrants []*entrant, machine string) result {
 	r := result{Size: trial.Size, Date: time.Now().Format(time.DateOnly), Machine: machine, Limit: trial.Limit.Seconds()}
 	for i, e := range entrants {
-		f := figure{Name: e.name(), Runs: len(e.samples), sample: e.median()}
+		f := figure{Name: e.name(), Runs: len(e.samples), First: e.samples[0].Wall, sample: e.median()}
 		if e.peer == nil {
 			r.Ours = f
 			continue

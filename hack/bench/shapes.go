@@ -10,10 +10,14 @@ func init() {
 	register(Area{
 		Name: "shapes", Title: "Other shapes of data and job",
 		Note: "Unusual inputs and tasks, beside the same `sort` pipeline. " +
-			"The awk and Python jobs run the same scripts on both sides.",
+			"The awk and Python jobs run the same scripts on both sides. " +
+			"Against 200 reducers the pipeline still runs one, and writes one file.",
 		Workloads: []Workload{
-			{"riffle-sort", "`riffle sort` on 100-byte records", sortCommand("records", records(100), "", 1)},
-			{"riffle-sort-numeric", "`riffle sort -k2,2nr`", sortCommand("scores", scores, `-t $'\t' -k2,2nr`, 2)},
+			{"riffle-sort", "`riffle sort` on 100-byte records", sortCommand("records", 3_000_000, records(100), "", 1)},
+			{"riffle-sort-tiny", "`riffle sort` on a small file", sortCommand("records", 1_000, records(100), "", 1)},
+			{"riffle-sort-numeric", "`riffle sort -k2,2nr`", sortCommand("scores", 3_000_000, scores, `-t $'\t' -k2,2nr`, 2)},
+			{"pipe", "Self-join in a pipe, with `riffle sort`", selfJoinInAPipe},
+			{"selfjoin-large", "Self-join, ten times the size", largeSelfJoin},
 			{"short-records", "Four-byte records", catToCat("short", 5_000_000, shortRecords, 2)},
 			{"long-records", "64 KiB records", catToCat("long", 5_000, records(64<<10), 2)},
 			{"one-key", "One key", catToCat("one-key", 3_000_000, oneKey, 2)},
@@ -31,9 +35,9 @@ func oneKey(dst []byte, _ int, random *rand.Rand) []byte {
 	return appendRandom(append(dst, "key\t"...), 45, random)
 }
 
-func sortCommand(name string, generate Generator, flags string, sortedBy int) func(*Env) Trial {
+func sortCommand(name string, fullRows int, generate Generator, flags string, sortedBy int) func(*Env) Trial {
 	return func(e *Env) Trial {
-		rows := e.Rows(3_000_000)
+		rows := e.Rows(fullRows)
 		input := e.Data(name, rows, generate)
 		arguments := fmt.Sprintf(" %s %s >out.txt", flags, input)
 		gnu := Peer{Name: "GNU sort", Need: 2}
@@ -45,6 +49,17 @@ func sortCommand(name string, generate Generator, flags string, sortedBy int) fu
 			Ours: Contender{Run: "riffle sort" + arguments}, Peers: []Peer{gnu},
 		}
 	}
+}
+
+func selfJoinInAPipe(e *Env) Trial {
+	job, size := selfJoinOf(e, 10_000_000)
+	ours := Contender{Run: fmt.Sprintf("%s <%s | riffle sort | %s >out.txt", job.mapper, job.input, job.reducer)}
+	return Trial{Size: size, Result: readFile, Ours: ours, Peers: []Peer{job.pipeline(2)}}
+}
+
+func largeSelfJoin(e *Env) Trial {
+	job, size := selfJoinOf(e, 100_000_000)
+	return job.trial(size, 0, job.pipeline(2), selfJoinInDuckDB(e, job.input))
 }
 
 func manyReducers(e *Env) Trial {
