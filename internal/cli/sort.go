@@ -2,13 +2,16 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/riffle-mr/riffle/internal/display"
 	"github.com/riffle-mr/riffle/internal/linesort"
+	"github.com/riffle-mr/riffle/internal/plan"
 	"github.com/riffle-mr/riffle/internal/status"
 )
 
@@ -30,6 +33,10 @@ with equal keys keep their order. What does not fit in memory goes to TMPDIR.
   riffle sort -k2,2nr counts.tsv | head
   riffle sort -t, -k3,3 -memory 256M -o sorted.csv big.csv`,
 		RunE: func(_ *cobra.Command, files []string) error {
+			if slices.ContainsFunc(files, plan.IsTable) || plan.IsTable(options.Output) {
+				// "No such file" would quote the URL, and with it any password.
+				return errors.New("sort takes files, not tables: pipe the rows, as in mysql-io read URL | riffle sort")
+			}
 			options.Files, options.Memory, options.Meter = files, memory.bytes, new(status.Meter)
 			quiet = quiet || options.Output == "" && !display.GoesToFile(os.Stdout)
 			defer watch(options.Meter, quiet, display.Options{AwaitWork: true}).Stop()

@@ -37,6 +37,12 @@ func refuseHiddenTable(name string) error {
 	if slices.ContainsFunc(strings.Split(name, ","), IsTable) {
 		return errors.New("a table URL cannot be part of a list: give it an -input of its own")
 	}
+	if head, rest, ok := strings.Cut(name, ":/"); ok && !slices.Contains(fileSystems, strings.ToLower(head[strings.LastIndexAny(head, ",{")+1:])) {
+		account, _, _ := strings.Cut(strings.TrimLeft(rest, "/"), "/")
+		if strings.Contains(account, ":") && strings.Contains(rest, "@") {
+			return errors.New("a name with user:password@ must be a table URL, which starts exactly as in mysql://user@host/database/table")
+		}
+	}
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/riffle-mr/riffle/internal/display"
 	"github.com/riffle-mr/riffle/internal/status"
@@ -36,10 +37,10 @@ const exitHelp = `Exit status: 0 on success, 1 on failure, 2 for bad usage, and 
 unknown whether a write was committed.`
 
 // Main runs the side-car's command line and exits.
-func Main(p Program) { os.Exit(Run(p, ProcessArgs())) }
+func Main(p Program) { os.Exit(run(p, ProcessArgs())) }
 
-// Run runs a command line on the process's standard streams, and returns the exit status.
-func Run(p Program, args []string) int {
+// run runs a command line on the process's standard streams, and returns the exit status.
+func run(p Program, args []string) int {
 	s := &server{scheme: p.Scheme, reporter: reporter{
 		Monitor: Monitor{new(status.Meter), new(status.Counters)},
 		name:    Executable(p.Scheme),
@@ -59,6 +60,7 @@ func Run(p Program, args []string) int {
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.PersistentFlags().BoolVar(&s.quiet, "quiet", false, "show no progress and no counters")
+	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(s.verbs()...)
 	if p.Verbs != nil {
 		root.AddCommand(p.Verbs(s.Monitor)...)
@@ -95,6 +97,16 @@ func Run(p Program, args []string) int {
 		return ExitUnknownOutcome
 	}
 	return ExitFailure
+}
+
+// flagError stands in for the library's message, which would quote the mysql client's -pPASSWORD.
+func flagError(verb *cobra.Command, err error) error {
+	own := false
+	verb.LocalNonPersistentFlags().VisitAll(func(f *pflag.Flag) { own = own || f.Name != "help" && f.Name != "version" })
+	if own {
+		return err
+	}
+	return errors.New(verb.Name() + " takes no flags: options go in the URL, and a command after --")
 }
 
 // gracePeriod is how long an interrupted store has to finish a commit or clean up.

@@ -18,6 +18,7 @@ import (
 const (
 	PasswordFileOption = "password-file"
 	AskPasswordOption  = "ask-password"
+	passwordOption     = "password"
 )
 
 // SetPassword gives the URL a password, which String will not show.

@@ -36,7 +36,12 @@ var (
 		return regexp.MustCompile(`^(\[[^\]]+\]|[^:\[\]]*)(:[0-9]+)?$`)
 	})
 
-	errStrayPassword = errors.New("the table URL has a bad port or a stray @: in a password or a name, write / as %2F, ? as %3F and @ as %40")
+	// addressPattern finds an @ that is followed by what could be a host and a path.
+	addressPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`@[^\s'"()=&/?@]*(/[^'"?]*)?(\?|$)`)
+	})
+
+	errStrayPassword = errors.New("the table URL has a bad port or a stray @: in a password, a name or a value, write / as %2F, ? as %3F and @ as %40")
 )
 
 // Scheme returns the scheme of a name that starts like a URL, or "".
@@ -58,7 +63,7 @@ func ParseURL(raw string) (*URL, error) {
 	}
 	rest, query, _ := strings.Cut(raw[len(u.Scheme)+len("://"):], "?")
 	authority, path, _ := strings.Cut(rest, "/")
-	if strings.Contains(path, "@") {
+	if strings.Contains(path, "@") || mayEndPassword(authority, query) {
 		return nil, errStrayPassword
 	}
 	if err := u.parseAuthority(authority); err != nil {
@@ -72,6 +77,13 @@ func ParseURL(raw string) (*URL, error) {
 		return nil, err
 	}
 	return u, nil
+}
+
+// mayEndPassword reports whether the query may be the rest of a password. In
+// root:12?a=b@db/t, "root:12" would pass for a host and be shown in messages.
+func mayEndPassword(authority, query string) bool {
+	query, _, _ = strings.Cut("&"+query, "&"+passwordOption+"=")
+	return strings.Contains(authority, ":") && strings.Contains(query, "@") && addressPattern().MatchString(query)
 }
 
 func (u *URL) parseAuthority(authority string) (err error) {
@@ -98,6 +110,18 @@ var optionPattern = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (u *URL) parseOptions(query string) error {
+	query, password, hasPassword := strings.Cut("&"+query, "&"+passwordOption+"=")
+	if strings.Contains(password, "&") {
+		// What follows may be more of the password, so it must not be taken for options.
+		return errors.New("the option password must come last in a table URL: inside it, write & as %26")
+	}
+	if hasPassword {
+		password, err := unescape(password, "password")
+		if err != nil {
+			return err
+		}
+		u.SetPassword(password)
+	}
 	for pair := range strings.SplitSeq(query, "&") {
 		if pair == "" {
 			continue
@@ -119,11 +143,7 @@ func (u *URL) parseOptions(query string) error {
 		if _, repeated := u.Lookup(name); repeated {
 			return fmt.Errorf("the table URL gives the option %s twice", name)
 		}
-		if name == "password" {
-			u.SetPassword(value)
-		} else {
-			u.options = append(u.options, option{name, value})
-		}
+		u.options = append(u.options, option{name, value})
 	}
 	return nil
 }
@@ -159,7 +179,7 @@ func (u *URL) String() string {
 	b.WriteString(u.Table())
 	separator := "?"
 	for _, o := range u.options {
-		b.WriteString(separator + o.name + "=" + escape(o.value, "/:,=@()*+"))
+		b.WriteString(separator + o.name + "=" + escape(o.value, "/:,=()*+"))
 		separator = "&"
 	}
 	return b.String()

@@ -23,8 +23,10 @@ func TestCanonicalForm(t *testing.T) {
 		"mysql://root:secret@db:3306/shop/user?columns=id,name": "mysql://root@db:3306/shop/user?columns=id,name",
 		"MySQL://root:p@ss@[::1]:3306/d/t?password=again":       "mysql://root@[::1]:3306/d/t",
 		"hbase://zk1:2181,zk2:2181/ns:t?columns=a:b":            "hbase://zk1:2181,zk2:2181/ns:t?columns=a:b",
-		"hbase:///t?": "hbase:///t",
-		`mysql://db/d/表?where=a+1='x y'#${z}%26"`: "mysql://db/d/%E8%A1%A8?where=a+1=%27x%20y%27%23%24%7Bz%7D%26%22",
+		"mysql://db:1/d/t?where=mail='a@b.c'&password=p@ss":     "mysql://db:1/d/t?where=mail=%27a%40b.c%27",
+		"hbase://zk/t?prefix=a@b.c":                             "hbase://zk/t?prefix=a%40b.c",
+		"hbase:///t?":                                           "hbase:///t",
+		`mysql://db/d/表?where=a+1='x y'#${z}%26"`:               "mysql://db/d/%E8%A1%A8?where=a+1=%27x%20y%27%23%24%7Bz%7D%26%22",
 	} {
 		if got := mustParse(t, raw).String(); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", raw, got, want)
@@ -47,6 +49,25 @@ func TestBadURLsAreExplainedWithoutThePassword(t *testing.T) {
 		_, err := ParseURL(raw)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v, want %q", raw, err, want)
+		}
+	}
+}
+
+// Whatever a password holds, it is read whole or the URL is refused in fixed words.
+func TestNoPartOfAPasswordIsShown(t *testing.T) {
+	pieces := []string{"77", "zz", "?", "/", "@", "#", "=", "&", ":", "%", "'", "?zz="}
+	passwords := []string{""}
+	for i := 0; len(passwords) < 25_000; i++ {
+		for _, piece := range pieces {
+			passwords = append(passwords, passwords[i]+piece)
+		}
+	}
+	for _, form := range []string{"x://u:%s@db/d/t", "x://u:%s@db:1/d/t?a=b", "x://u:%s@db", "x://u:%s@/t", "x://u@db:1/t?a=b&password=%s"} {
+		for _, password := range passwords {
+			u, err := ParseURL(fmt.Sprintf(form, password))
+			if shown := fmt.Sprint(u, err); strings.Contains(shown, "77") || strings.Contains(shown, "zz") {
+				t.Fatalf("%s shows %s", fmt.Sprintf(form, password), shown)
+			}
 		}
 	}
 }
