@@ -18,13 +18,8 @@ import (
 func (r *run) mapPhase(ctx context.Context) error {
 	maps := r.maps()
 	r.options.Meter.Begin("map", status.Bytes, r.inputSize())
-	if work := maps.work; r.inputSize() == 0 {
-		// Empty files stand for the splits of a table, so only finished maps can be counted.
-		r.options.Meter.Begin("map", status.Tasks, int64(len(maps.tasks)))
-		maps.work = func(ctx context.Context, a *attempt) error {
-			defer a.advance(1)
-			return work(ctx, a)
-		}
+	if r.inputSize() == 0 {
+		r.followTables(maps)
 	}
 	if err := r.runPhase(ctx, maps); err != nil || r.shuffle == nil {
 		return err
@@ -37,6 +32,21 @@ func (r *run) mapPhase(ctx context.Context) error {
 		r.counters.Add(status.FrameworkGroup, "Spilled Records", spilled)
 	}
 	return nil
+}
+
+// followTables takes the maps' progress from themselves, since only empty files
+// stand for the splits of a table.
+func (r *run) followTables(maps *phase) {
+	board := status.NewBoard(r.site.Dir(), len(maps.tasks), r.options.Meter)
+	properties, work := maps.properties, maps.work
+	maps.properties = func(number int) jobconf.Conf {
+		conf := properties(number)
+		conf.Set(status.PostProperty, board.File(number))
+		return conf
+	}
+	maps.work = func(ctx context.Context, a *attempt) error {
+		return board.Follow(a.number, func() error { return work(ctx, a) })
+	}
 }
 
 func (r *run) inputSize() (size int64) {

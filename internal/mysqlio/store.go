@@ -95,6 +95,19 @@ func (c *lineCounter) Write(block []byte) (int, error) {
 	return c.w.Write(block)
 }
 
+// Estimate gauges a read by the number of rows that the server expects.
+func (Store) Estimate(ctx context.Context, u *sidecar.URL, _ []byte) (sidecar.Gauge, error) {
+	src, err := parseSource(u)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := src.Estimate(ctx)
+	if rows == 0 {
+		return nil, err
+	}
+	return func(earlier int64, _ []byte) float64 { return float64(earlier) / float64(rows) }, err
+}
+
 // Write stores the rows in one transaction.
 func (s Store) Write(ctx context.Context, u *sidecar.URL, rows *sidecar.Rows) error {
 	target, err := parseTarget(u)

@@ -71,44 +71,61 @@ func (w *pulseWriter) Write(b []byte) (written int, _ error) {
 // A reporter passes a Monitor on to whoever reads standard error.
 type reporter struct {
 	Monitor
-	name   string
-	stderr *os.File
-	quiet  bool
-	pulse  pulse
+	name    string
+	stderr  *os.File
+	quiet   bool
+	watched bool // a read's progress reaches a display
+	pulse   pulse
 }
 
 // watch reports until stop is called, and then gives the counters of a success.
 func (r *reporter) watch(printsData bool) (stop func(succeeded bool)) {
-	var interval time.Duration
-	var tick, counters func()
+	var ticking []func()
+	prefix := reporterPrefix
 	switch {
 	case os.Getenv(ProgressVariable) == "1":
-		interval, tick, counters = 200*time.Millisecond, r.tellPlan, func() { r.printCounters(reporterPrefix) }
+		ticking = append(ticking, every(progressInterval, r.tellPlan))
 	case streaming.UnderEngine():
-		prefix := cmp.Or(os.Getenv("stream_stderr_reporter_prefix"), reporterPrefix)
-		interval, tick, counters = heartbeatInterval(), func() { r.tellEngine(prefix) }, func() { r.printCounters(prefix) }
+		prefix = cmp.Or(os.Getenv("stream_stderr_reporter_prefix"), prefix)
+		ticking = append(ticking, every(heartbeatInterval(), func() { r.tellEngine(prefix) }))
+		if file := os.Getenv(status.PostProperty); file != "" && printsData {
+			r.watched = true
+			ticking = append(ticking, every(progressInterval, func() {
+				reading := r.Meter.Peek()
+				status.Post(file, reading.Done, reading.Total)
+			}))
+		}
 	default:
 		return r.showUser(printsData)
 	}
-	done, finished := make(chan struct{}), make(chan struct{})
+	return func(succeeded bool) {
+		for _, stop := range ticking {
+			stop()
+		}
+		if succeeded {
+			r.printCounters(prefix)
+		}
+	}
+}
+
+const progressInterval = 200 * time.Millisecond
+
+// every calls tick at intervals, and a last time when it is stopped.
+func every(interval time.Duration, tick func()) (stop func()) {
+	done := make(chan struct{})
 	go func() {
-		defer close(finished)
 		for ticker := time.Tick(interval); ; {
 			select {
 			case <-ticker:
 				tick()
 			case <-done:
-				tick()
 				return
 			}
 		}
 	}()
-	return func(succeeded bool) {
-		close(done)
-		<-finished
-		if succeeded {
-			counters()
-		}
+	return func() {
+		done <- struct{}{}
+		tick()
 	}
 }
 
@@ -125,6 +142,7 @@ func heartbeatInterval() time.Duration {
 func (r *reporter) showUser(printsData bool) (stop func(succeeded bool)) {
 	screen := display.New(r.stderr, r.name)
 	hidden := r.quiet || printsData && !display.GoesToFile(os.Stdout)
+	r.watched = !hidden
 	progress := screen.Watch(r.Meter, display.Options{Prefix: r.name + ": ", AwaitWork: true, NotesOnly: hidden})
 	return func(succeeded bool) {
 		progress.Stop()

@@ -43,6 +43,18 @@ type Stager interface {
 	Commit(ctx context.Context, table *URL, dir string) error
 }
 
+// An Estimator is a Store that can tell how far a read has come. It is asked
+// only once a read has proved slow, and while that goes on.
+type Estimator interface {
+	// Estimate returns the gauge for a read that began with the given row, of
+	// which a long one is cut short. The gauge is nil if there is no telling.
+	Estimate(ctx context.Context, table *URL, first []byte) (Gauge, error)
+}
+
+// A Gauge returns the share of a read, from 0 to 1, that comes before a row.
+// It is given the number of earlier rows, and text that starts with this one.
+type Gauge func(earlier int64, row []byte) float64
+
 // A Monitor is where a Store tells of its work. Main passes it on to the
 // engine, the plan or the user. Either field is safe for concurrent use.
 type Monitor struct {

@@ -69,10 +69,6 @@ func (s *server) verbs() []*cobra.Command {
 	commands := make([]*cobra.Command, len(verbs))
 	for i, v := range verbs {
 		commands[i] = s.command(v)
-		// The library's message would quote the mysql client's -pPASSWORD.
-		commands[i].SetFlagErrorFunc(func(cmd *cobra.Command, _ error) error {
-			return errors.New(cmd.Name() + " takes no flags: options go in the URL, and a command after --")
-		})
 	}
 	return commands
 }
@@ -138,7 +134,7 @@ func (s *server) splits(ctx context.Context, c call) error {
 func (s *server) read(ctx context.Context, c call) error {
 	s.Meter.Begin("read", status.Bytes, 0)
 	out := &pulseWriter{w: os.Stdout, pulse: &s.pulse, meter: s.Meter}
-	read := func(w io.Writer) error { return s.store.Read(ctx, c.table, w) }
+	read := func(w io.Writer) error { return s.store.Read(ctx, c.table, s.gauged(ctx, c.table, w)) }
 	if len(c.command) == 0 {
 		proc.GrowPipe(os.Stdout)
 		return read(out)

@@ -54,6 +54,17 @@ func (m *Meter) Add(n int64) {
 	}
 }
 
+// Revise replaces the figures of the current phase, whose total is an estimate.
+func (m *Meter) Revise(unit Unit, done, total int64) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.phase.Unit, m.phase.Total = unit, total
+	m.done.Store(done)
+}
+
 // Note queues a line for the user, such as a retry or a job's tracking address.
 func (m *Meter) Note(line string) {
 	if m == nil {
@@ -64,14 +75,26 @@ func (m *Meter) Note(line string) {
 	m.notes = append(m.notes, line)
 }
 
+// Peek returns the current state.
+func (m *Meter) Peek() Reading {
+	if m == nil {
+		return Reading{}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	reading := m.phase
+	reading.Done = m.done.Load()
+	return reading
+}
+
 // Read returns the current state and the notes queued since the last call.
 func (m *Meter) Read() (Reading, []string) {
 	if m == nil {
 		return Reading{}, nil
 	}
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	reading, notes := m.phase, m.notes
-	reading.Done, m.notes = m.done.Load(), nil
-	return reading, notes
+	notes := m.notes
+	m.notes = nil
+	m.mu.Unlock()
+	return m.Peek(), notes
 }
