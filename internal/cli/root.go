@@ -35,8 +35,7 @@ func Main(args []string) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	root := newRoot()
 	root.SetArgs(args)
-	if len(args) > 0 && sidecar.Scheme(args[0]) != "" {
-		// The library's message would quote the URL, and with it any password.
+	if sidecar.StrayURL(root, args) {
 		return fail(errors.New("a command must come first, as in riffle run -input URL"))
 	}
 	if len(args) > 0 && !takesJobs(root, args[0]) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -73,17 +74,16 @@ func run(p Program, args []string) int {
 
 	ctx, release := Interruptible(gracePeriod)
 	defer release()
-	verb, err := root.ExecuteContextC(ctx)
+	verb, err := root, errors.New("a verb must come before the URL")
+	if !StrayURL(root, args) {
+		verb, err = root.ExecuteContextC(ctx)
+	}
 	stop(err == nil)
 	if err == nil {
 		return 0
 	}
 	if cause := context.Cause(ctx); cause != nil && errors.Is(err, context.Canceled) && !errors.Is(err, ErrUnknownOutcome) {
 		err = cause
-	}
-	if verb == root && len(args) > 0 && Scheme(args[0]) != "" {
-		// The library's message would quote the URL, and with it any password.
-		err = errors.New("a verb must come before the URL")
 	}
 	if verb.Name() == "read" || verb == root {
 		streaming.MarkBroken(os.Stdout)
@@ -97,6 +97,14 @@ func run(p Program, args []string) int {
 		return ExitUnknownOutcome
 	}
 	return ExitFailure
+}
+
+// StrayURL reports whether a command line has a URL but no command to take it.
+// The library's message would quote the URL, and with it any password.
+func StrayURL(root *cobra.Command, args []string) bool {
+	command, _, _ := root.Find(args)
+	return !command.Runnable() && slices.ContainsFunc(args, func(arg string) bool { return Scheme(arg) != "" }) &&
+		!strings.HasPrefix(args[0], cobra.ShellCompRequestCmd)
 }
 
 // flagError stands in for the library's message, which would quote the mysql client's -pPASSWORD.

@@ -63,7 +63,7 @@ func ParseURL(raw string) (*URL, error) {
 	}
 	rest, query, _ := strings.Cut(raw[len(u.Scheme)+len("://"):], "?")
 	authority, path, _ := strings.Cut(rest, "/")
-	if strings.Contains(path, "@") || mayEndPassword(authority, query) {
+	if strings.Contains(path, "@") || MayEndPassword(authority, query) {
 		return nil, errStrayPassword
 	}
 	if err := u.parseAuthority(authority); err != nil {
@@ -79,9 +79,9 @@ func ParseURL(raw string) (*URL, error) {
 	return u, nil
 }
 
-// mayEndPassword reports whether the query may be the rest of a password. In
+// MayEndPassword reports whether a URL's query may be the rest of a password. In
 // root:12?a=b@db/t, "root:12" would pass for a host and be shown in messages.
-func mayEndPassword(authority, query string) bool {
+func MayEndPassword(authority, query string) bool {
 	query, _, _ = strings.Cut("&"+query, "&"+passwordOption+"=")
 	return strings.Contains(authority, ":") && strings.Contains(query, "@") && addressPattern().MatchString(query)
 }
