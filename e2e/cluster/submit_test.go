@@ -52,14 +52,29 @@ esac
 
 func TestSubmitShowsWhyATaskFailedAndKeepsTheOldOutput(t *testing.T) {
 	u := newUser(t)
-	u.write("in.txt", "a\n")
+	u.write("in.txt", "a\nb\n")
 	u.writeBoth("out/part-00000", "old\n")
 	u.write("fail.sh", "#!/bin/sh\necho \"no luck in attempt ${mapreduce_task_attempt_id##*_}\" >&2\nexit 7\n")
 	log := u.sh(1, `riffle submit -overwrite -D mapreduce.job.maps=1 -D mapreduce.map.maxattempts=2 \
 		-input file:in.txt -output out -mapper ./fail.sh -numReduceTasks 0`)
-	u.wantText(log, "map 0 failed", "./fail.sh", "exit status 7", "no luck in attempt 1", " "+filepath.Join(u.dir, "in.txt"))
+	u.wantText(log, "map 0 failed", "./fail.sh", "exit status 7", "no luck in attempt 1", " "+filepath.Join(u.dir, "in.txt")+", lines 1 to 2")
 	u.wantRows(u.home+"/out", []string{"old\n"})
 	u.wantNames(u.home, "out")
+}
+
+func TestSubmitNamesTheLineInALaterSplit(t *testing.T) {
+	u := newUser(t)
+	u.writeBoth("staff", strings.Repeat("1\tAnn\n", 89)+"x\tEve\n"+strings.Repeat("2\tBob\n", 11))
+	log := u.sh(1, `riffle submit -D mapreduce.map.maxattempts=1 -input staff -output out -mapper salary-mapper -numReduceTasks 0`)
+	u.wantText(log, "map 1 failed", u.home+"/staff, line 90\n")
+}
+
+func TestSubmitDoesNotBlameTheMapperForItsCombiner(t *testing.T) {
+	u := newUser(t)
+	u.writeBoth("in", "a\tno number\n")
+	log := u.sh(1, `riffle submit -D mapreduce.map.maxattempts=1 -D mapreduce.job.maps=1 -input in -output out \
+		-mapper cat -combiner city-count-reducer -reducer cat`)
+	u.wantText(log, "map 0 failed: city-count-reducer", u.home+"/in\n")
 }
 
 func TestSubmitDownloadsALocalOutput(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/shell"
 	"github.com/riffle-mr/riffle/internal/status"
+	"github.com/riffle-mr/riffle/internal/submit"
 	"github.com/riffle-mr/riffle/localrun/input"
 )
 
@@ -63,7 +64,7 @@ func (p *Plan) bringHome(ctx context.Context, job *jobconf.Job) (err error) {
 		}
 	}
 	job.Inputs = inputs
-	job.Conf.Set(jobconf.Maps, job.Conf.Get(jobconf.Maps, "2")) // Hadoop's default
+	job.Conf.Set(jobconf.Maps, job.Conf.Get(jobconf.Maps, submit.DefaultMaps))
 	return job.CheckLocal()
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/riffle-mr/riffle/internal/lines"
 	"github.com/riffle-mr/riffle/internal/proc"
+	"github.com/riffle-mr/riffle/internal/status"
 )
 
 // A Client calls side-cars, whatever they are written in.
@@ -132,23 +133,20 @@ func (e *CallError) Undecided() bool {
 	return e.Exit.Code == ExitUnknownOutcome || e.Exit.Code > 128
 }
 
-// keptLines is how much of a side-car's standard error a CallError holds.
-const keptLines = 20
-
 // listen hands reporter lines to the Monitor, and returns the last other lines.
 func (c Client) listen(stderr *io.PipeReader) string {
-	var kept []string
+	var kept status.Tail
 	var shown progress
 	for in := lines.NewReader(stderr, lines.LF); in.Next(); {
 		line := string(in.Line())
 		if report, ok := strings.CutPrefix(line, reporterPrefix); ok {
 			c.take(report, &shown)
 		} else {
-			kept = append(kept[max(0, len(kept)+1-keptLines):], line)
+			kept.Add(line)
 		}
 	}
 	_ = stderr.Close()
-	return strings.TrimSpace(strings.Join(kept, "\n"))
+	return strings.TrimSpace(kept.String())
 }
 
 func (c Client) take(report string, shown *progress) {

@@ -27,7 +27,7 @@ type clientLog struct {
 	reason   string // for the last two
 	refusal  string // why the job was not submitted
 	counters []status.Counter
-	other    tail // lines from outside the log: crashes, and in local mode the tasks' own
+	other    status.Tail // lines from outside the log: crashes, and in local mode the tasks' own
 
 	// rest takes the lines that continue the last log entry.
 	rest func(line string)
@@ -79,7 +79,7 @@ func (l *clientLog) read(line string) {
 	case l.rest != nil:
 		l.rest(line)
 	case !stackFrame().MatchString(line):
-		l.other.add(line)
+		l.other.Add(line)
 	}
 }
 
@@ -144,17 +144,3 @@ func taskName(kind, digits string) string {
 	number, _ := strconv.Atoi(digits)
 	return map[string]string{"m": "map ", "r": "reduce "}[kind] + strconv.Itoa(number)
 }
-
-// A tail keeps the last lines of a text.
-type tail []string
-
-const (
-	tailLines = 20
-	tailWidth = 2000
-)
-
-func (t *tail) add(line string) {
-	*t = append((*t)[max(0, len(*t)+1-tailLines):], line[:min(len(line), tailWidth)])
-}
-
-func (t tail) String() string { return strings.Join(t, "\n") }

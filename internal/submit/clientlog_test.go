@@ -60,7 +60,7 @@ func FuzzLogs(f *testing.F) {
 			master.read(line)
 			container.read(line)
 		}
-		if len(client.other) > tailLines || len(container.stderr) > tailLines {
+		if len(client.other) > status.TailLines || len(container.stderr) > status.TailLines {
 			t.Error("a tail is unbounded")
 		}
 	})

@@ -18,6 +18,10 @@ import (
 	"github.com/riffle-mr/riffle/internal/status"
 )
 
+// DefaultMaps is Hadoop's value of [jobconf.Maps]. Setting it makes the local
+// engine cut its input as a cluster does.
+const DefaultMaps = "2"
+
 // Options are what the engine adds to a job's own settings.
 type Options struct {
 	Meter *status.Meter

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -39,6 +40,11 @@ func (s *submission) readTaskLogs(ctx context.Context, job, task string, failure
 		failure.Cause = container.cause
 	}
 	failure.Stderr, failure.Input = container.stderr.String(), s.unmirror(container.input)
+	if container.input != "" && container.reducerFailed {
+		failure.Command = s.original.Combiner
+	} else if container.input != "" {
+		s.findLines(ctx, &container, failure)
+	}
 	return err
 }
 
@@ -109,16 +115,22 @@ func (m *masterLog) complete() bool     { return m.ended && m.container() != "" 
 
 // A containerLog gathers a task's standard error, and facts from Hadoop's log of it.
 type containerLog struct {
-	stderr tail
-	input  string
+	stderr status.Tail
 	cause  error
+
+	input         string // a map's file, and its range there
+	start, length int64
+	record        int64 // that an SDK job failed on, or 0
+	reducerFailed bool  // in a map, that is the combiner
 
 	file           string // whose lines are passing
 	inside, closed bool
 }
 
 var (
-	split = lazyRegexp(`Processing split: (.*):\d+\+\d+$`)
+	split = lazyRegexp(`Processing split: (.*):(\d+)\+(\d+)$`)
+	// Hadoop keeps no status line, so the record is taken from streaming.RecordError's text.
+	failedRecord = lazyRegexp(`^[^:]+: input record (\d+), "`)
 	// The task's JVM shares its standard error.
 	jvmNoise = lazyRegexp(`^(log4j:WARN |SLF4J: |WARNING: (An illegal|Illegal|Please consider|Use --illegal|All illegal)|Picked up \w+_OPTIONS)`)
 )
@@ -134,10 +146,18 @@ func (c *containerLog) read(line string) {
 		c.inside, c.closed = false, c.closed || c.file == "stderr"
 	case c.file == "stderr":
 		if line != "" && !jvmNoise().MatchString(line) {
-			c.stderr.add(line)
+			c.stderr.Add(line)
+		}
+		if match := failedRecord().FindStringSubmatch(line); match != nil {
+			c.record, _ = strconv.ParseInt(match[1], 10, 64)
 		}
 	case split().MatchString(line):
-		c.input = split().FindStringSubmatch(line)[1]
+		match := split().FindStringSubmatch(line)
+		c.input = match[1]
+		c.start, _ = strconv.ParseInt(match[2], 10, 64)
+		c.length, _ = strconv.ParseInt(match[3], 10, 64)
+	case strings.Contains(line, "at org.apache.hadoop.streaming.PipeReducer."):
+		c.reducerFailed = true
 	// The program's status says more than the broken pipe that Hadoop may have
 	// met first, and so does the reason why it did not start.
 	case subprocessCode().MatchString(line) || strings.Contains(line, "Cannot run program"):
