@@ -91,11 +91,8 @@ func Run(ctx context.Context, jobs []*jobconf.Job, options Options) (reports []*
 			job.Inputs = append(job.Inputs, previous)
 		}
 		report, output, err := w.step(ctx, job, i < len(jobs)-1)
-		if err != nil && len(jobs) > 1 {
-			err = fmt.Errorf("step %d of %d: %w", i+1, len(jobs), err)
-		}
 		if err != nil {
-			return reports, err
+			return reports, fmt.Errorf("%s%w", plan.StepPrefix(i, len(jobs)), err)
 		}
 		reports, previous = append(reports, report), output
 		w.standIns[job.Output] = output

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
+	"github.com/riffle-mr/riffle/internal/plan"
 )
 
 // thenFlag starts the options of the next step.
@@ -85,11 +86,8 @@ func parseSteps(steps [][]string) ([]*jobconf.Job, error) {
 		if jobs[i], err = jobconf.Parse(args); err == nil && len(args) == 0 && len(steps) > 1 {
 			err = errors.New("it has no options: -then goes between two steps")
 		}
-		if err != nil && len(steps) > 1 {
-			err = fmt.Errorf("step %d of %d: %w", i+1, len(steps), err)
-		}
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s%w", plan.StepPrefix(i, len(steps)), err)
 		}
 	}
 	return jobs, nil

@@ -37,10 +37,7 @@ func printFailure(err error) {
 func nameMistakes(jobs []*jobconf.Job, cluster bool) error {
 	var errs []error
 	for i, job := range jobs {
-		step := ""
-		if len(jobs) > 1 {
-			step = fmt.Sprintf("step %d of %d: ", i+1, len(jobs))
-		}
+		step := plan.StepPrefix(i, len(jobs))
 		warnings, err := preflight.Check(job, preflight.Options{Cluster: cluster, Path: besideRiffle()})
 		for _, warning := range warnings {
 			stderr().Warn(step + warning)

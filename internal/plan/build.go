@@ -55,10 +55,15 @@ func (b *builder) build(ctx context.Context, jobs []*jobconf.Job) error {
 
 // inStep says which step an error is from, if there are several.
 func (p *Plan) inStep(i int, err error) error {
-	if len(p.Steps) == 1 {
-		return err
+	return fmt.Errorf("%s%w", StepPrefix(i, len(p.Steps)), err)
+}
+
+// StepPrefix starts a message about step i, counted from 0. A lone step needs none.
+func StepPrefix(i, steps int) string {
+	if steps == 1 {
+		return ""
 	}
-	return fmt.Errorf("step %d of %d: %w", i+1, len(p.Steps), err)
+	return fmt.Sprintf("step %d of %d: ", i+1, steps)
 }
 
 // chain gives each step its inputs and its output.

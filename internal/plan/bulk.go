@@ -115,13 +115,13 @@ func shareColumns(job *jobconf.Job, table *sidecar.URL) (*sidecar.URL, error) {
 // alignWithRanges gives each reducer of bulk-prep whole regions, so that a
 // region gets one file of each family. Any other job keeps its shuffle: its
 // keys need not be row keys, and its result may depend on its reducers.
-func alignWithRanges(ctx context.Context, s *stagedStep) error {
-	job := s.Job
+func (d *draft) alignWithRanges(ctx context.Context, publish *Publish) error {
+	job := d.job
 	ownShuffle := job.Partitioner != "" || job.Conf.Get(jobconf.Comparator, "") != ""
-	if ownShuffle || s.Table.Scheme != "hbase" || !runsBulkPrep(job.Mapper, "mapper", "map") {
+	if ownShuffle || publish.typed.Scheme != "hbase" || !runsBulkPrep(job.Mapper, "mapper", "map") {
 		return nil
 	}
-	cuts, err := reducerCuts(ctx, s)
+	cuts, err := d.reducerCuts(ctx, publish)
 	if err != nil {
 		return err
 	}
@@ -135,38 +135,37 @@ func alignWithRanges(ctx context.Context, s *stagedStep) error {
 	}
 	job.Partitioner = jobconf.TotalOrderPartitioner
 	job.Conf.Set(jobconf.PartitionFile, cutsFile)
-	if s.Options.Cluster {
+	if d.options.Cluster {
 		// Hadoop 3 looks for a bare name on the default file system. Each task
 		// expands this to its own working directory.
 		job.Conf.Set(jobconf.PartitionFile, "file:${user.dir}/"+cutsFile)
 	}
-	s.Ship(cutsFile, file.Bytes())
-	return nil
+	return d.ship(cutsFile, file.Bytes())
 }
 
 // reducerCuts returns the keys at which the second and later reducers start.
-func reducerCuts(ctx context.Context, s *stagedStep) ([][]byte, error) {
-	files := s.sourceFiles(ctx)
+func (d *draft) reducerCuts(ctx context.Context, publish *Publish) ([][]byte, error) {
+	files := d.sourceFiles(ctx)
 	var size int64
 	for _, file := range files {
 		size += file.Size
 	}
-	asked := s.Job.Conf.Int(jobconf.Reduces, 0)
-	if !s.Description.Missing {
+	asked := d.job.Conf.Int(jobconf.Reduces, 0)
+	if !publish.Description.Missing {
 		var cuts [][]byte
-		for _, boundary := range s.Description.Boundaries {
+		for _, boundary := range publish.Description.Boundaries {
 			cuts = append(cuts, importtsv.AppendKey(nil, boundary))
 		}
 		return evenCuts(cuts, cmp.Or(asked, max(fewReducers, int(size/bytesPerReducer)))), nil
 	}
 
 	// The new table's regions will start where the reducers do.
-	regions := cmp.Or(s.Description.Ranges, min(cmp.Or(asked, int(size/bytesPerNewRegion)+1), maxNewRegions))
+	regions := cmp.Or(publish.Description.Ranges, min(cmp.Or(asked, int(size/bytesPerNewRegion)+1), maxNewRegions))
 	if regions == 1 {
 		return nil, nil
 	}
-	s.Table = s.Table.With("regions", strconv.Itoa(regions))
-	keys, err := sampleKeys(ctx, s.Job, files, regions)
+	publish.typed = publish.typed.With("regions", strconv.Itoa(regions))
+	keys, err := sampleKeys(ctx, d.job, files, regions)
 	if err != nil || len(keys) == 0 {
 		return nil, err
 	}

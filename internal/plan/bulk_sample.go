@@ -23,10 +23,10 @@ const (
 )
 
 // sourceFiles returns the input files that exist now.
-func (s *stagedStep) sourceFiles(ctx context.Context) (files []input.File) {
-	for _, word := range s.Sources {
+func (d *draft) sourceFiles(ctx context.Context) (files []input.File) {
+	for _, word := range withoutTables(d.job).Inputs {
 		for _, name := range input.SplitList(word) {
-			files = append(files, s.draft.list(ctx, s.Job, name, reachable)...)
+			files = append(files, d.list(ctx, d.job, name, reachable)...)
 		}
 	}
 	return files

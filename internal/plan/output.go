@@ -38,7 +38,11 @@ func (b *builder) planOutput(ctx context.Context, i int, step *Step, d *draft) e
 		return err
 	}
 	if description.Staged {
-		if err := d.align(ctx, publish); err != nil {
+		// To the side-car a bare path is local, wherever the engine has put it.
+		if publish.Dir, err = b.engine.qualify(ctx, job, publish.Dir); err != nil {
+			return err
+		}
+		if err := d.alignWithRanges(ctx, publish); err != nil {
 			return err
 		}
 	}

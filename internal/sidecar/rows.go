@@ -15,8 +15,8 @@ import (
 )
 
 // Rows is the input of a write: the lines of standard input, of files or of a
-// wrapped command. Read it by rows or by blocks, or mix the two, and then check
-// Err: only if that is nil did the producer finish and the rows all arrive.
+// wrapped command. After the last row check Err: only if that is nil did the
+// producer finish and the rows all arrive.
 // It is not safe for concurrent use.
 type Rows struct {
 	ctx     context.Context
@@ -62,19 +62,6 @@ func (r *Rows) Next() bool {
 // Line returns the current row, without its newline. It is borrowed: the
 // caller may overwrite it, and so may the next advance.
 func (r *Rows) Line() []byte { return r.current }
-
-// NextBlock advances by as many rows as are at hand, which Block then returns.
-func (r *Rows) NextBlock() bool {
-	if len(r.pending) == 0 && !r.fill() {
-		return false
-	}
-	r.current, r.pending = r.pending, nil
-	r.count += int64(bytes.Count(r.current, newline))
-	return true
-}
-
-// Block returns one or more rows, each ending in a newline. It is borrowed like Line.
-func (r *Rows) Block() []byte { return r.current }
 
 // Count returns the number of rows handed out so far.
 func (r *Rows) Count() int64 { return r.count }

@@ -16,11 +16,8 @@ func TestPlacesAcrossSources(t *testing.T) {
 	var got strings.Builder
 	for rows.Next() {
 		got.WriteString(string(rows.Line()) + "|")
-		if rows.NextBlock() {
-			got.Write(rows.Block())
-		}
 	}
-	if want := "1|2\n3|\n5\n"; got.String() != want || rows.Count() != 5 || rows.Err() != nil {
+	if want := "1|2|3||5|"; got.String() != want || rows.Count() != 5 || rows.Err() != nil {
 		t.Fatalf("got %q, %d rows, %v", got.String(), rows.Count(), rows.Err())
 	}
 	for n, want := range map[int64]string{1: "a:1", 2: "a:2", 3: "b:1", 5: "b:3"} {
