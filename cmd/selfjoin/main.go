@@ -21,11 +21,19 @@ func main() { streaming.Main(newJob()) }
 type join struct {
 	splitter textfile.Splitter
 	sides    [2]nameList // children, then parents
+
+	escapes bool // whether a file's names go to a table, where a backslash starts an escape
+	row     []byte
 }
 
 func newJob() streaming.Job {
 	j := new(join)
-	return streaming.Job{Map: j.fileUnderBoth, Reduce: j.pairUp, Decode: textfile.Decode, Help: help, Version: version.String()}
+	return streaming.Job{Setup: j.setUp, Map: j.fileUnderBoth, Reduce: j.pairUp, Decode: textfile.Decode, Help: help, Version: version.String()}
+}
+
+func (j *join) setUp(t *streaming.Task) error {
+	j.escapes = t.Setting("riffle.output.table") == "true" && t.Setting("riffle.input.table") != "true"
+	return nil
 }
 
 func (j *join) fileUnderBoth(t *streaming.Task, line []byte) error {
@@ -37,6 +45,11 @@ func (j *join) fileUnderBoth(t *streaming.Task, line []byte) error {
 		if header, err := isHeader(child, parent); header {
 			return err
 		}
+	}
+	if j.escapes {
+		first := streaming.AppendField(j.row[:0], child)
+		j.row = streaming.AppendField(first, parent)
+		child, parent = j.row[:len(first)], j.row[len(first):]
 	}
 	t.Emit(parent, child)
 	t.Emit(child, nil, parent)

@@ -14,6 +14,9 @@ import (
 	"github.com/riffle-mr/riffle/localrun/input"
 )
 
+// outputIsTable is a property that tells tasks that what they print is read as rows, with escapes.
+const outputIsTable = "riffle.output.table"
+
 // planOutput points the job at a temporary directory, and plans its publishing.
 func (b *builder) planOutput(ctx context.Context, i int, step *Step, d *draft) error {
 	job := d.job
@@ -48,6 +51,7 @@ func (b *builder) planOutput(ctx context.Context, i int, step *Step, d *draft) e
 	}
 	publish.Table = t.here(publish.typed)
 	writePlainParts(job, publish.Dir)
+	job.Conf.Set(outputIsTable, "true")
 	if !b.options.Cluster {
 		// Parts are published by number, and of two rows with one key the later must win.
 		job.Conf.Set(input.InOrder, "true")

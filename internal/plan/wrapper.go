@@ -48,7 +48,7 @@ func (w *wrapper) script(command []string) []byte {
 			line("*/%s) table=%s; set -- %s%s ;;", split.marker, shell.Quote(split.table), shell.Quote(split.read...), feeds)
 		}
 		line("esac")
-		line(`[ -z "$table" ] || export mapreduce_map_input_file="$table" map_input_file="$table"`)
+		line(`[ -z "$table" ] || export mapreduce_map_input_file="$table" map_input_file="$table" riffle_input_table=true`)
 	}
 	switch {
 	case w.sink != nil && copies && len(w.splits) == 0:
