@@ -3,7 +3,6 @@
 package proc
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,8 +46,6 @@ type Command struct {
 	IgnoreStatus bool
 	// Group gives the child a process group, all of which is killed at the end.
 	Group bool
-	// Grace, if set, stops the child with SIGTERM and kills it only this much later.
-	Grace time.Duration
 	// Started, if set, is called once the child runs.
 	Started func(*os.Process)
 }
@@ -180,11 +177,8 @@ func (c *Command) prepare(ctx context.Context) (*exec.Cmd, error) {
 	cmd.Args, cmd.Dir, cmd.Env = c.Argv, c.Dir, c.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
 	cmd.SysProcAttr = attributes(c.Group)
-	cmd.WaitDelay = cmp.Or(c.Grace, lingering)
+	cmd.WaitDelay = lingering
 	cmd.Cancel = func() error {
-		if c.Grace > 0 {
-			return cmd.Process.Signal(syscall.SIGTERM)
-		}
 		c.killGroup(cmd)
 		return cmd.Process.Kill()
 	}
