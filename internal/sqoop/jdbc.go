@@ -53,6 +53,9 @@ func parseJDBC(text string) (*jdbcURL, error) {
 	if strings.ContainsAny(address, ";&=") {
 		return nil, errors.New("parameters follow a question mark: jdbc:mysql://HOST/DATABASE?name=value&name=value")
 	}
+	if sidecar.MayEndPassword(address, query) {
+		return nil, errors.New("a password in the URL seems to have a question mark: write it as %3F, or use --password-file or -P")
+	}
 	server, err := sidecar.ParseURL("mysql:" + strings.TrimSuffix(address, "/"))
 	if err != nil {
 		return nil, err

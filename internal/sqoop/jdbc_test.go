@@ -18,6 +18,7 @@ func TestJDBC(t *testing.T) {
 		"jdbc:oracle:thin:scott/secret@h":                    "jdbc:oracle is not supported",
 		"mysql://u:secret@h/db":                              "must look like",
 		"jdbc:mysql://h/db;password=secret":                  "question mark",
+		"jdbc:mysql://u:12?secret=y@h/db":                    "%3F",
 		"jdbc:mysql://h/db?password=a&secret":                "%26",
 		"jdbc:mysql://h/db?trustCertificateKeyStoreUrl=file": "tls-ca",
 	} {
