@@ -3,15 +3,11 @@ package sqoop
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
-	"regexp"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/riffle-mr/riffle/internal/codec"
 	"github.com/riffle-mr/riffle/internal/hadoopconf"
@@ -132,55 +128,4 @@ func (r *run) merge(ctx context.Context, spec *task.Spec, target commit.Target, 
 	}
 	spec.Work = task.MergeFiles
 	return r.writeFiles(ctx, spec, target.FS.URI(output.AttemptDir(attempt)), rows, input.Escape(uri))
-}
-
-func (r *run) appendTo(ctx context.Context, spec *task.Spec, target commit.Target, rows string) error {
-	// Hadoop's readers skip this name.
-	staging := path.Join(target.Path, "_riffle-"+rand.Text())
-	defer func() { _ = target.FS.RemoveAll(staging) }() // A leftover must not make the import look like one to repeat.
-	r.options.Finish = func(result *status.Result) error {
-		result.Output = target.FS.URI(target.Path)
-		return moveParts(target.FS, staging, target.Path)
-	}
-	return r.writeFiles(ctx, spec, target.FS.URI(staging), rows)
-}
-
-var partPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^part-(?:[mr]-)?(\d{5,9})(.*)$`)
-})
-
-// moveParts numbers the part files of one directory after those of another, and
-// moves them all there or none.
-func moveParts(files storage.FS, from, to string) error {
-	fresh, err := files.ReadDir(from)
-	if err != nil {
-		return err
-	}
-	present, err := files.ReadDir(to)
-	if err != nil {
-		return err
-	}
-	next := 0
-	for _, entry := range present {
-		if match := partPattern().FindStringSubmatch(entry.Name()); match != nil {
-			number, _ := strconv.Atoi(match[1])
-			next = max(next, number+1)
-		}
-	}
-	var moved []string
-	for _, entry := range fresh {
-		match := partPattern().FindStringSubmatch(entry.Name())
-		if match == nil {
-			continue
-		}
-		name := path.Join(to, fmt.Sprintf("part-m-%05d%s", next+len(moved), match[2]))
-		if err := files.Rename(path.Join(from, entry.Name()), name); err != nil {
-			for _, name := range moved {
-				err = errors.Join(err, files.RemoveAll(name))
-			}
-			return fmt.Errorf("cannot append to %s: %w", files.URI(to), err)
-		}
-		moved = append(moved, name)
-	}
-	return files.SyncDir(to)
 }
