@@ -129,6 +129,28 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
+func TestShortcutChangesNothing(t *testing.T) {
+	pieces := []string{"\t", "\t", "\t", "1", "x", "null", ",", `"`, `\N`, `\n`, "%", "|", "\x01", "\ufeff"}
+	random := rand.New(rand.NewPCG(3, 4))
+	stripping := Format{Field: "\t", Line: "|", Strip: true, NullNonString: "1"}
+	for _, f := range append([]Format{stripping}, formats...) {
+		quick, _ := NewWriter(f, columns)
+		slow, _ := NewWriter(f, columns)
+		slow.short = nil
+		for range 5000 {
+			var row []byte
+			for range random.IntN(7) {
+				row = append(row, pieces[random.IntN(len(pieces))]...)
+			}
+			got, err := quick.AppendRecord([]byte("before"), row)
+			want, _ := slow.AppendRecord([]byte("before"), row)
+			if !bytes.Equal(got, want) || quick.LikeNull != slow.LikeNull {
+				t.Fatalf("%+v: %q became %q, %v; want %q", f, row, got, err, want)
+			}
+		}
+	}
+}
+
 func TestNoAllocation(t *testing.T) {
 	all := []value.Column{{Kind: value.Integer}, {}, {Kind: value.Boolean}, {Kind: value.Double}, {Kind: value.DateTime}, {Kind: value.Binary}}
 	w, _ := NewWriter(escaping, all)

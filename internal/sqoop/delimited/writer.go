@@ -25,8 +25,9 @@ type Writer struct {
 
 	syntax
 	columns  []value.Column
-	nulls    [][]byte // by column, as they are written
-	suspects []byte   // a row with none of these has no token, except behind a backslash
+	nulls    [][]byte  // by column, as they are written
+	suspects []byte    // a row with none of these has no token, except behind a backslash
+	short    *shortcut // nil if the format or the columns allow none
 	spelled  []byte
 	stripped []byte
 }
@@ -46,12 +47,18 @@ func NewWriter(f Format, columns []value.Column) (*Writer, error) {
 		}
 		w.nulls = append(w.nulls, null)
 	}
+	w.short = w.newShortcut()
 	return w, nil
 }
 
 // AppendRecord appends the record of a row, with its line delimiter. It fails
 // on a value that could not be read back.
 func (w *Writer) AppendRecord(dst, row []byte) ([]byte, error) {
+	if w.short != nil && len(row) <= maxShort {
+		if record, ok := w.short.appendRecord(dst, row); ok {
+			return record, nil
+		}
+	}
 	plain, escapes := w.isPlain(row), bytes.IndexByte(row, '\\') >= 0
 	for i := range w.columns {
 		c := &w.columns[i]
