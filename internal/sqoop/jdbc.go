@@ -53,7 +53,9 @@ func parseJDBC(text string) (*jdbcURL, error) {
 	if strings.ContainsAny(address, ";&=") {
 		return nil, errors.New("parameters follow a question mark: jdbc:mysql://HOST/DATABASE?name=value&name=value")
 	}
-	if sidecar.MayEndPassword(address, query) {
+	// A user may well be called admin@server.
+	others := slices.DeleteFunc(strings.Split(query, "&"), func(p string) bool { return strings.HasPrefix(p, "user=") })
+	if sidecar.MayEndPassword(address, strings.Join(others, "&")) {
 		return nil, errors.New("a password in the URL seems to have a question mark: write it as %3F, or use --password-file or -P")
 	}
 	server, err := sidecar.ParseURL("mysql:" + strings.TrimSuffix(address, "/"))

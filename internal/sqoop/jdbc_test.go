@@ -14,6 +14,9 @@ func TestJDBC(t *testing.T) {
 	if j.server.String() != "mysql://u@h:1/db?tls=false" || j.password != "a&b" || !j.tinyIntIsNumber || !j.zeroDateIsNull || len(j.unknown) != 1 {
 		t.Errorf("got %v, %+v", j.server, j)
 	}
+	if j, err := parseJDBC("jdbc:mysql://h:1/db?user=admin@server&password=a@b"); err != nil || j.server.User != "admin@server" {
+		t.Errorf("a user with an @ gave %+v, %v", j, err)
+	}
 	for text, want := range map[string]string{
 		"jdbc:oracle:thin:scott/secret@h":                    "jdbc:oracle is not supported",
 		"mysql://u:secret@h/db":                              "must look like",
