@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -19,6 +20,10 @@ import (
 const (
 	blockSize      = 128 << 10
 	maxConnections = 16
+	// The driver allocates for every value, and so little stays alive that the
+	// collector would run all the time. Ballast spaces its runs out; a higher
+	// GOGC would too, but would multiply the memory that a very long row takes.
+	ballastSize = 8 << 20
 )
 
 var errNoResult = errors.New("the query returns no columns; run other statements with mysql-io exec")
@@ -26,6 +31,7 @@ var errNoResult = errors.New("the query returns no columns; run other statements
 // Read writes the source's rows to w, in blocks of whole lines. If the source
 // asks for several splits, they are read at once and their blocks interleave.
 func (src Source) Read(ctx context.Context, w io.Writer) error {
+	defer runtime.KeepAlive(make([]byte, ballastSize))
 	if src.Splits <= 1 {
 		return src.readRange(ctx, w)
 	}
