@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/sqoop/cmdline"
@@ -99,6 +100,20 @@ func (r *run) checkImport() error {
 	if r.Has("direct") {
 		r.Warn("--direct makes no difference: values are spelled as without it, and not as by mysqldump")
 	}
-	_, err := r.mappers()
-	return err
+	return r.countMappers()
+}
+
+const (
+	defaultMappers = 4
+	maxMappers     = 10_000
+)
+
+func (r *run) countMappers() (err error) {
+	text, given := r.Lookup("num-mappers")
+	if !given {
+		r.mappers = defaultMappers
+	} else if r.mappers, err = strconv.Atoi(text); err != nil || r.mappers < 1 || r.mappers > maxMappers {
+		return fmt.Errorf("--num-mappers must be a whole number from 1 to %d", maxMappers)
+	}
+	return nil
 }

@@ -49,8 +49,7 @@ func (r *run) importToFiles(ctx context.Context, src *source) (err error) {
 	if target.FS, target.Path, err = r.resolve(ctx, name); err != nil {
 		return err
 	}
-	splits, _ := r.mappers()
-	rows, uri := r.db.forJob(src.input(splits)), target.FS.URI(target.Path)
+	rows, uri := r.db.forJob(src.input(r.mappers)), target.FS.URI(target.Path)
 
 	_, err = target.FS.Stat(target.Path)
 	appends := r.Has("append") || r.Get("incremental") == "append"

@@ -46,10 +46,9 @@ func (r *run) importToHBase(ctx context.Context, src *source) error {
 	if err != nil {
 		return err
 	}
-	mappers, _ := r.mappers()
 	splits := 0 // With no files to count, a small table needs no splitting.
 	if r.Has("num-mappers") {
-		splits = mappers
+		splits = r.mappers
 	}
 	rows := r.db.forJob(src.input(splits))
 
@@ -66,7 +65,7 @@ func (r *run) importToHBase(ctx context.Context, src *source) error {
 	// Only a sort can find two rows with one key.
 	if last := jobs[len(jobs)-1]; r.Has("transformer") || !src.isUnique(spec.Key) {
 		last.Reducer = task.Reducer
-		last.Conf.Set(jobconf.Reduces, strconv.Itoa(mappers))
+		last.Conf.Set(jobconf.Reduces, strconv.Itoa(r.mappers))
 	}
 	return r.Execute(ctx, jobs, r.options)
 }

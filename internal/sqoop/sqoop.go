@@ -6,7 +6,6 @@ package sqoop
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -37,6 +36,7 @@ type run struct {
 	base    *jobconf.Job // what Hadoop's options give every job
 	db      *database
 	options plan.Options
+	mappers int // of an import
 }
 
 // Run carries out a command whose tool connects to a database.
@@ -100,23 +100,6 @@ func (r *run) importRows(ctx context.Context) error {
 	_, err = fmt.Fprintf(r.Stdout, "To import the rows that follow these, give:\n  --incremental %s\n  --check-column %s\n  --last-value %s\n",
 		r.Get("incremental"), r.Get("check-column"), step.next)
 	return err
-}
-
-const (
-	defaultMappers = 4
-	maxMappers     = 10_000
-)
-
-func (r *run) mappers() (int, error) {
-	text, given := r.Lookup("num-mappers")
-	if !given {
-		return defaultMappers, nil
-	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 || n > maxMappers {
-		return 0, errors.New("--num-mappers must be a whole number from 1 to " + strconv.Itoa(maxMappers))
-	}
-	return n, nil
 }
 
 // newJob returns a map-only job whose tasks follow spec.
