@@ -110,6 +110,12 @@ func (db mysqlDatabase) load(file string) string {
 	return db.sql("LOAD DATA LOCAL INFILE '" + file + "' INTO TABLE user")
 }
 
+// fill loads a table that is to be read. Whoever ran first would otherwise be
+// charged for the server's writing it to disk, and for bringing it into memory.
+func (db mysqlDatabase) fill(e *Env, file string) {
+	e.Shell(db.load(file) + "\n" + db.sql("FLUSH TABLES user FOR EXPORT; UNLOCK TABLES; ANALYZE TABLE user; CHECKSUM TABLE user"))
+}
+
 func (db mysqlDatabase) trial(size string, ours string, peers ...Peer) Trial {
 	return Trial{Size: size, Server: true, Ours: Contender{Run: ours}, Peers: peers, Cleanup: db.sql("DROP DATABASE " + db.name)}
 }
@@ -118,7 +124,7 @@ func (s mysqlServer) read(shape mysqlShape, fullRows, splits int) func(*Env) Tri
 	return func(e *Env) Trial {
 		rows := e.Rows(fullRows)
 		db, file := s.database(e, shape), shape.file(e, rows, false)
-		e.Shell(db.load(file))
+		db.fill(e, file)
 		read := func(splits int) string {
 			return "mysql-io read " + db.url(fmt.Sprint("user?splits=", splits)) + " >out.txt"
 		}
@@ -147,7 +153,8 @@ func (s mysqlServer) salary(e *Env) Trial {
 	rows := e.Rows(mysqlRows)
 	db, file := s.database(e, narrowTable), narrowTable.file(e, rows, false)
 	e.Services("hdfs") // This is what installs Hadoop.
-	e.Shell(db.load(file) + "\n" + db.sql("CREATE TABLE user_dat (id INT PRIMARY KEY, salary INT DEFAULT 0)"))
+	db.fill(e, file)
+	e.Shell(db.sql("CREATE TABLE user_dat (id INT PRIMARY KEY, salary INT DEFAULT 0)"))
 	const source = `"$ROOT"/hack/peers/mysql/Salary.java`
 	classes := e.Made("mysql-salary-"+e.Shell("cksum <"+source+" | cut -d ' ' -f 1"), `javac -proc:none -cp "$(hadoop classpath)" -d "$OUT" `+source)
 	classPath := classes + ":" + e.Shell(`"$ROOT"/hack/services fetch `+connectorJ)

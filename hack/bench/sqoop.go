@@ -59,14 +59,14 @@ func (b sqoopBench) copyTo(output string) string {
 }
 
 func sqoopFiles(e *Env, b sqoopBench) Trial {
-	e.Shell(b.db.load(b.file))
+	b.db.fill(e, b.file)
 	trial := b.trial(e, "import", "--target-dir out", 4, Contender{Run: b.copyTo("out"), Result: `cat out/part-* | tr '\t' ,`})
 	trial.Result = "cat out/part-m-*"
 	return trial
 }
 
 func sqoopHBase(e *Env, b sqoopBench) Trial {
-	e.Shell(b.db.load(b.file))
+	b.db.fill(e, b.file)
 	table := newHBaseTable(e, "sqoop")
 	url := table.url("columns=f:name")
 	trial := b.trial(e, "import", "--hbase-table "+table.name+" --column-family f", 3, Contender{Run: b.copyTo(url)})
