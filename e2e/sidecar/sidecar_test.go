@@ -19,7 +19,7 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	bin := testenv.Bin(t, "riffle", "salary-mapper")
+	bin := testenv.Bin(t, "riffle", "salary-mapper", "selfjoin")
 	testscript.Run(t, testscript.Params{
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
