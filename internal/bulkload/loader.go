@@ -168,7 +168,7 @@ func (l *loader) diagnose(offer []*file) error {
 			return err
 		}
 	}
-	user := l.table.Client().User()
+	user := l.table.User()
 	guess := fmt.Sprintf("the user %s may lack the right to write the uploaded copy, which HADOOP_USER_NAME owns", user)
 	if l.staging != "" {
 		guess = fmt.Sprintf("the region servers, as the user %s, may be unable to read and write in %s; without the option staging, HBase's own file system is used", user, l.staging)

@@ -13,12 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tsuna/gohbase/pb"
-	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/emptypb"
-	"google.golang.org/protobuf/types/known/wrapperspb"
-
 	"github.com/riffle-mr/riffle/internal/hbase"
 	"github.com/riffle-mr/riffle/internal/storage"
 )
@@ -52,69 +46,32 @@ type uploadDir struct {
 	path string
 }
 
-// gohbase's messages predate bulk tokens. These are the numbers of the fields
-// in HBase's Client.proto, which are sent as unknown ones.
-const (
-	prepareTableField  = 1
-	prepareRegionField = 2
-	cleanupRegionField = 2
-	loadTokenField     = 5
-	loadCopyField      = 6
-)
-
-func openSession(ctx context.Context, table *hbase.Table, regions []hbase.Region, staging string) (*session, error) {
+func openSession(ctx context.Context, table *hbase.Table, regions []hbase.Region, staging string) (_ *session, err error) {
 	// A random host gets past a region that is stuck on the next pass.
 	s := &session{table: table, host: regions[mathrand.IntN(len(regions))]}
-	request, token := new(emptypb.Empty), new(wrapperspb.StringValue)
-	err := cmp.Or(addMessage(request, prepareTableField, table.Name.Proto()), addMessage(request, prepareRegionField, s.host.Specifier()))
-	if err == nil {
-		err = s.call(ctx, replyTimeout, s.host, "PrepareBulkLoad", request, token)
-	}
-	if err != nil {
+	s.uploads = sync.OnceValues(func() (uploadDir, error) { return s.makeUploadDir(ctx, cmp.Or(staging, s.token)) })
+	limited, cancel := context.WithTimeout(ctx, replyTimeout)
+	defer cancel()
+	if s.token, err = table.PrepareBulkLoad(limited, s.host); err != nil {
 		return nil, err
 	}
-	s.token = token.GetValue()
-	s.uploads = sync.OnceValues(func() (uploadDir, error) { return s.makeUploadDir(ctx, cmp.Or(staging, s.token)) })
 	return s, nil
 }
 
-func (s *session) call(ctx context.Context, timeout time.Duration, to hbase.Region, method string, request, response proto.Message) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w: no answer within %v", hbase.ErrReplyLost, timeout))
-	defer cancel()
-	return s.table.Call(ctx, to, method, request, response)
-}
-
-func addMessage(to proto.Message, field protowire.Number, value proto.Message) error {
-	encoded, err := proto.Marshal(value)
-	addField(to, protowire.AppendBytes(protowire.AppendTag(nil, field, protowire.BytesType), encoded))
-	return err
-}
-
-func addField(to proto.Message, field []byte) {
-	message := to.ProtoReflect()
-	message.SetUnknown(append(message.GetUnknown(), field...))
-}
-
-// load offers files to a region, and reports whether it adopted them.
+// load offers files of different families to a region, and reports whether it adopted them.
 func (s *session) load(ctx context.Context, region hbase.Region, files []*file) (loaded bool, err error) {
 	inPlace := !slices.ContainsFunc(files, s.needsUpload)
-	request := &pb.BulkLoadHFileRequest{Region: region.Specifier(), AssignSeqNum: new(true)}
+	uris := make(map[string]string)
 	for _, f := range files {
-		uri := f.uri()
-		if !inPlace {
-			if uri, err = s.upload(ctx, f); err != nil {
-				return false, err
-			}
+		if inPlace {
+			uris[f.family] = f.uri()
+		} else if uris[f.family], err = s.upload(ctx, f); err != nil {
+			return false, err
 		}
-		request.FamilyPath = append(request.FamilyPath, &pb.BulkLoadHFileRequest_FamilyPath{Family: []byte(f.family), Path: &uri})
 	}
-	addField(request, protowire.AppendString(protowire.AppendTag(nil, loadTokenField, protowire.BytesType), s.token))
-	addField(request, protowire.AppendVarint(protowire.AppendTag(nil, loadCopyField, protowire.VarintType), protowire.EncodeBool(inPlace)))
-
-	var response pb.BulkLoadHFileResponse
-	timeout := replyTimeout + time.Duration(totalSize(files)/slowestCopy)*time.Second
-	err = s.call(ctx, timeout, region, "BulkLoadHFile", request, &response)
-	return response.GetLoaded(), err
+	ctx, cancel := context.WithTimeout(ctx, replyTimeout+time.Duration(totalSize(files)/slowestCopy)*time.Second)
+	defer cancel()
+	return s.table.BulkLoad(ctx, region, s.token, uris, inPlace)
 }
 
 // needsUpload tells whether the servers cannot copy a file from where it is:
@@ -166,8 +123,7 @@ func (s *session) close(ctx context.Context) {
 	if s.made != nil {
 		_ = s.made.fs.RemoveAll(s.made.path)
 	}
-	request := wrapperspb.String(s.token)
-	if addMessage(request, cleanupRegionField, s.host.Specifier()) == nil {
-		_ = s.call(context.WithoutCancel(ctx), cleanupTimeout, s.host, "CleanupBulkLoad", request, new(emptypb.Empty))
-	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+	defer cancel()
+	_ = s.table.CleanupBulkLoad(ctx, s.host, s.token)
 }

@@ -1,4 +1,4 @@
-// Package hbase is a small HBase client: tables, regions, scans and puts.
+// Package hbase is a small HBase client: tables, regions, scans, puts and bulk loads.
 //
 // It takes the wire protocol from gohbase and nothing above it. That library's
 // routing resends calls unasked and without end, and its scanner can skip rows
@@ -82,9 +82,6 @@ func loginName() string {
 	}
 	return "riffle"
 }
-
-// User returns the name under which the servers see this client.
-func (c *Client) User() string { return c.config.User }
 
 // Close drops the client's connections.
 func (c *Client) Close() { c.connections.close() }

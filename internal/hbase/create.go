@@ -19,7 +19,7 @@ const procedurePoll = 50 * time.Millisecond
 // come in any order. If another client has made the table first, Create opens
 // that one.
 func (c *Client) Create(ctx context.Context, name TableName, families []string, splits [][]byte) (*Table, error) {
-	request := &pb.CreateTableRequest{TableSchema: &pb.TableSchema{TableName: name.Proto()}, SplitKeys: orderedSplits(splits)}
+	request := &pb.CreateTableRequest{TableSchema: &pb.TableSchema{TableName: name.proto()}, SplitKeys: orderedSplits(splits)}
 	for _, family := range families {
 		request.TableSchema.ColumnFamilies = append(request.TableSchema.ColumnFamilies, newFamily(family))
 	}
@@ -39,7 +39,7 @@ func (c *Client) Create(ctx context.Context, name TableName, families []string, 
 // AddFamily adds a family with HBase's default settings, unless another client
 // has just done so, and returns the table as it is then.
 func (t *Table) AddFamily(ctx context.Context, family string) (*Table, error) {
-	err := t.client.runProcedure(ctx, "AddColumn", &pb.AddColumnRequest{TableName: t.Name.Proto(), ColumnFamilies: newFamily(family)})
+	err := t.client.runProcedure(ctx, "AddColumn", &pb.AddColumnRequest{TableName: t.Name.proto(), ColumnFamilies: newFamily(family)})
 	if err != nil && !isException(err, "InvalidFamilyOperationException") {
 		return nil, fmt.Errorf("cannot add column family %q to HBase table %s: %w", family, t.Name, err)
 	}

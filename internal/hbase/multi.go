@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"iter"
 
 	"github.com/tsuna/gohbase/pb"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 )
@@ -54,7 +52,7 @@ const (
 // multi sends consecutive mutations of a batch to their region. Unless it
 // returns nil, any of them may or may not have been applied.
 func (c *Client) multi(ctx context.Context, to Region, b *batch, mutations []mutation) error {
-	actions := &pb.RegionAction{Region: to.Specifier()}
+	actions := &pb.RegionAction{Region: to.specifier()}
 	actions.ProtoReflect().SetUnknown(encodeActions(b, mutations))
 	var response emptypb.Empty
 	ctx, cancel := context.WithTimeout(ctx, putTimeout)
@@ -91,21 +89,13 @@ func encodeActions(b *batch, mutations []mutation) []byte {
 // checkResults returns nil only if a MultiResponse acknowledges every mutation.
 func checkResults(server string, response []byte, sent int) error {
 	acknowledged := 0
-	for number, regionResult := range messageFields(response) {
-		if number != multiResponseRegion {
-			continue
+	for regions := (fields{rest: response}); regions.seek(multiResponseRegion); {
+		if failure := (fields{rest: regions.value}); failure.seek(regionResultException) {
+			return decodeException(server, failure.value)
 		}
-		for number, value := range messageFields(regionResult) {
-			switch number {
-			case regionResultException:
-				return decodeException(server, value)
-			case regionResultAction:
-				for number, value := range messageFields(value) {
-					if number == actionResultException {
-						return decodeException(server, value)
-					}
-				}
-				acknowledged++
+		for actions := (fields{rest: regions.value}); actions.seek(regionResultAction); acknowledged++ {
+			if failure := (fields{rest: actions.value}); failure.seek(actionResultException) {
+				return decodeException(server, failure.value)
 			}
 		}
 	}
@@ -121,31 +111,4 @@ func decodeException(server string, message []byte) error {
 		return fmt.Errorf("HBase server %s sent a malformed exception: %w", server, err)
 	}
 	return newException(server, pair.GetName(), string(pair.Value))
-}
-
-func appendBytesField(dst []byte, number protowire.Number, value []byte) []byte {
-	return protowire.AppendBytes(protowire.AppendTag(dst, number, protowire.BytesType), value)
-}
-
-func appendIntField(dst []byte, number protowire.Number, value int) []byte {
-	return protowire.AppendVarint(protowire.AppendTag(dst, number, protowire.VarintType), uint64(value))
-}
-
-// messageFields yields the length-delimited fields of a message, up to any damage.
-func messageFields(message []byte) iter.Seq2[protowire.Number, []byte] {
-	return func(yield func(protowire.Number, []byte) bool) {
-		for len(message) > 0 {
-			number, kind, length := protowire.ConsumeField(message)
-			if length < 0 {
-				return
-			}
-			if kind == protowire.BytesType {
-				_, _, tagLength := protowire.ConsumeTag(message)
-				if value, _ := protowire.ConsumeBytes(message[tagLength:]); !yield(number, value) {
-					return
-				}
-			}
-			message = message[length:]
-		}
-	}
 }

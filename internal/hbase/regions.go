@@ -31,8 +31,8 @@ func (r Region) Contains(row []byte) bool {
 // before reports whether a row precedes a stop key, of which empty is the last.
 func before(row, stop []byte) bool { return len(stop) == 0 || bytes.Compare(row, stop) < 0 }
 
-// Specifier returns the region as requests carry it.
-func (r Region) Specifier() *pb.RegionSpecifier {
+// specifier returns the region as requests carry it.
+func (r Region) specifier() *pb.RegionSpecifier {
 	return &pb.RegionSpecifier{Type: pb.RegionSpecifier_REGION_NAME.Enum(), Value: r.Name}
 }
 

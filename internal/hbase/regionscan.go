@@ -33,7 +33,7 @@ type scanReply struct {
 func (s *regionScanner) next(ctx context.Context) (scanReply, error) {
 	request := &pb.ScanRequest{NumberOfRows: &s.rows, ClientHandlesPartials: new(true), ClientHandlesHeartbeats: new(true)}
 	if s.id == nil {
-		request.Region, request.Scan = s.region.Specifier(), s.scan
+		request.Region, request.Scan = s.region.specifier(), s.scan
 	} else {
 		// With a sequence number the server refuses to go on past a lost reply.
 		request.ScannerId, request.NextCallSeq = s.id, new(s.sequence)
@@ -75,4 +75,16 @@ func (s *regionScanner) close(ctx context.Context) {
 	request := &pb.ScanRequest{ScannerId: s.id, CloseScanner: new(true)}
 	_ = s.client.callRegion(ctx, s.region, &call{method: "Scan", request: request, response: &pb.ScanResponse{}})
 	s.id = nil
+}
+
+// HasRow asks a region, once, whether it has a row from start up to, and without, stop.
+func (t *Table) HasRow(ctx context.Context, region Region, start, stop []byte) (bool, error) {
+	request := &pb.ScanRequest{
+		Region:       region.specifier(),
+		Scan:         &pb.Scan{StartRow: start, StopRow: stop, MaxResultSize: new(uint64(1))},
+		NumberOfRows: new(uint32(1)), CloseScanner: new(true), ClientHandlesPartials: new(true),
+	}
+	var response pb.ScanResponse
+	err := t.client.callRegion(ctx, region, &call{method: "Scan", request: request, response: &response})
+	return len(response.CellsPerResult) > 0, err
 }

@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tsuna/gohbase/pb"
-	"google.golang.org/protobuf/proto"
 )
 
 const defaultNamespace = "default"
@@ -41,8 +41,8 @@ func (n TableName) String() string {
 	return n.Namespace + ":" + n.Name
 }
 
-// Proto returns the name as requests carry it.
-func (n TableName) Proto() *pb.TableName {
+// proto returns the name as requests carry it.
+func (n TableName) proto() *pb.TableName {
 	return &pb.TableName{Namespace: []byte(n.Namespace), Qualifier: []byte(n.Name)}
 }
 
@@ -58,7 +58,8 @@ type Table struct {
 	Attributes map[string]string
 	Families   []Family
 
-	client *Client
+	client  *Client
+	writers atomic.Int32 // that are open
 
 	mu      sync.Mutex
 	regions []Region // for writers; nil once found stale
@@ -68,7 +69,7 @@ type Table struct {
 // the cause.
 func (c *Client) Open(ctx context.Context, name TableName) (*Table, error) {
 	var response pb.GetTableDescriptorsResponse
-	request := &pb.GetTableDescriptorsRequest{TableNames: []*pb.TableName{name.Proto()}, IncludeSysTables: new(true)}
+	request := &pb.GetTableDescriptorsRequest{TableNames: []*pb.TableName{name.proto()}, IncludeSysTables: new(true)}
 	err := c.persist(ctx, contactPatience, func(ctx context.Context) error {
 		return c.callMaster(ctx, "GetTableDescriptors", request, &response)
 	})
@@ -107,8 +108,8 @@ func attributes(pairs []*pb.BytesBytesPair, configuration []*pb.NameStringPair) 
 	return settings
 }
 
-// Client returns the client that opened the table.
-func (t *Table) Client() *Client { return t.client }
+// User returns the name under which the servers see the table's client.
+func (t *Table) User() string { return t.client.config.User }
 
 // Close closes the client that opened the table.
 func (t *Table) Close() { t.client.Close() }
@@ -123,12 +124,6 @@ func (t *Table) Family(name string) (Family, error) {
 		names = append(names, family.Name)
 	}
 	return Family{}, fmt.Errorf("HBase table %s has no column family %q; it has %s", t.Name, name, strings.Join(names, ", "))
-}
-
-// Call sends a method of ClientService to the server of a region, once, and
-// waits for the reply as long as ctx allows. See Transient and ErrReplyLost.
-func (t *Table) Call(ctx context.Context, to Region, method string, request, response proto.Message) error {
-	return t.client.callRegion(ctx, to, &call{method: method, request: request, response: response})
 }
 
 func (c *Client) callRegion(ctx context.Context, to Region, rpc *call) error {

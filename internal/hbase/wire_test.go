@@ -3,6 +3,7 @@ package hbase
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,6 +33,15 @@ func TestCheckResults(t *testing.T) {
 		if !strings.HasSuffix(fmt.Sprint(err), want) || err != nil && !Transient(err) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestResultsCostNoAllocation(t *testing.T) {
+	results := slices.Repeat([]*pb.ResultOrException{{Result: &pb.Result{}}}, 100)
+	response := marshal(t, &pb.MultiResponse{RegionActionResult: []*pb.RegionActionResult{{ResultOrException: results}}})
+	var err error
+	if n := testing.AllocsPerRun(1, func() { err = checkResults("server", response, len(results)) }); n > 0 || err != nil {
+		t.Errorf("got %v allocations and %v", n, err)
 	}
 }
 

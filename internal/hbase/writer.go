@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/riffle-mr/riffle/hfile"
+	"github.com/riffle-mr/riffle/internal/proc"
 )
 
 const (
@@ -21,9 +22,9 @@ const (
 	// a server accepts.
 	maxBatchBytes = 32 << 20
 
-	// batchesInFlight lets a server apply one batch while it logs another and
+	// maxInFlight lets a server apply one batch while it logs another and
 	// receives a third.
-	batchesInFlight = 3
+	maxInFlight = 3
 )
 
 // A Writer stores cells and delete markers in batches, several at a time, and
@@ -36,17 +37,26 @@ type Writer struct {
 	senders *errgroup.Group
 	spare   sync.Pool
 
+	inFlight int
+	landed   chan struct{} // one for each batch that has been acknowledged or has failed
+
 	batch *batch
 	row   []byte // of the last cell
 }
 
-// NewWriter returns a writer, which the caller must close.
+// NewWriter returns a writer, which the caller must close once.
 func (t *Table) NewWriter(ctx context.Context) *Writer {
-	w := &Writer{table: t, batch: new(batch)}
+	w := &Writer{table: t, batch: new(batch), landed: make(chan struct{}, maxInFlight)}
 	w.senders, w.ctx = errgroup.WithContext(ctx)
-	w.senders.SetLimit(batchesInFlight)
+	t.writers.Add(1)
 	return w
 }
+
+// inFlightLimit shares two batches for each core among a table's open writers.
+// One at a time is cheapest for a server: sorted cells then go to the very end of
+// the memstore's skip list, which takes fewer comparisons than any other place.
+// So a writer overlaps its batches only if there are too few others.
+func inFlightLimit(cores, writers int) int { return min(max(2*cores/writers, 1), maxInFlight) }
 
 // Add queues a copy of a cell. Consecutive puts of one row are stored
 // atomically, up to 32 MiB. The error may be that of an earlier cell.
@@ -73,6 +83,10 @@ func (w *Writer) Add(cell *hfile.Cell) error {
 }
 
 func (w *Writer) flush() {
+	for ; w.inFlight >= inFlightLimit(proc.Cores, int(w.table.writers.Load())); w.inFlight-- {
+		<-w.landed
+	}
+	w.inFlight++
 	full := w.batch
 	if spare, ok := w.spare.Get().(*batch); ok {
 		w.batch = spare
@@ -80,6 +94,7 @@ func (w *Writer) flush() {
 		w.batch = new(batch)
 	}
 	w.senders.Go(func() error {
+		defer func() { w.landed <- struct{}{} }()
 		if err := w.send(full); err != nil {
 			return err
 		}
@@ -91,6 +106,7 @@ func (w *Writer) flush() {
 
 // Close sends what is queued and waits until every cell is acknowledged.
 func (w *Writer) Close() error {
+	defer w.table.writers.Add(-1)
 	w.flush()
 	return w.senders.Wait()
 }

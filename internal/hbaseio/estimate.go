@@ -7,8 +7,6 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/tsuna/gohbase/pb"
-
 	"github.com/riffle-mr/riffle/internal/hbase"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 	"github.com/riffle-mr/riffle/streaming"
@@ -38,7 +36,7 @@ func (s *Store) Estimate(ctx context.Context, raw *sidecar.URL, firstRow []byte)
 		for i := hbase.FindRegion(regions, from); i < len(regions) && !found && err == nil; i++ {
 			start, stop := intersect(from, u.Stop, regions[i].Start, regions[i].Stop)
 			if len(stop) == 0 || bytes.Compare(start, stop) < 0 {
-				found, err = hasRow(ctx, table, regions[i], start, stop)
+				found, err = table.HasRow(ctx, regions[i], start, stop)
 			}
 		}
 		return found
@@ -52,16 +50,6 @@ func (s *Store) Estimate(ctx context.Context, raw *sidecar.URL, firstRow []byte)
 func keyOf(row []byte) []byte {
 	field, _, _ := streaming.CutField(row)
 	return streaming.AppendUnescaped(nil, field)
-}
-
-func hasRow(ctx context.Context, table *hbase.Table, region hbase.Region, start, stop []byte) (bool, error) {
-	var response pb.ScanResponse
-	err := table.Call(ctx, region, "Scan", &pb.ScanRequest{
-		Region:       region.Specifier(),
-		Scan:         &pb.Scan{StartRow: start, StopRow: stop, MaxResultSize: new(uint64(1))},
-		NumberOfRows: new(uint32(1)), CloseScanner: new(true), ClientHandlesPartials: new(true),
-	}, &response)
-	return len(response.CellsPerResult) > 0, err
 }
 
 // findLast returns how many bytes the last key shares with the first, and its

@@ -18,14 +18,13 @@ const (
 
 // An intake checks the lines of a write and holds them until all have arrived.
 //
-// One sorted stream would keep one server busy at a time, so the lines are dealt
-// to lanes that are sent side by side, by the server that their region had at the
-// start. If a region has moved since, that costs only speed.
+// One sorted stream would keep one region busy at a time, so the regions are dealt
+// to lanes that are sent side by side. If the regions have changed since the
+// start, that costs only speed.
 type intake struct {
 	url     *URL
 	decoder *Decoder
 	regions []hbase.Region
-	laneOf  []int // by region
 	lanes   []*spool
 
 	count    int64 // lines held
@@ -37,15 +36,7 @@ type intake struct {
 func newIntake(u *URL, regions []hbase.Region) *intake {
 	in := &intake{url: u, decoder: NewDecoder(u), regions: regions}
 	memory := min(intakeMemory, sidecar.Memory(intakeMemory))
-	maxLanes := max(1, int(memory/laneMemory))
-	var servers []string
-	for _, region := range regions {
-		if !slices.Contains(servers, region.Server) {
-			servers = append(servers, region.Server)
-		}
-		in.laneOf = append(in.laneOf, slices.Index(servers, region.Server)%maxLanes)
-	}
-	lanes := min(len(servers), maxLanes)
+	lanes := min(len(regions), max(1, int(memory/laneMemory)))
 	for range lanes {
 		in.lanes = append(in.lanes, newSpool(u, memory/int64(lanes)))
 	}
@@ -76,7 +67,7 @@ func (in *intake) add(line []byte) error {
 		}
 	}
 	in.count++
-	return in.lanes[in.laneOf[hbase.FindRegion(in.regions, first.Row)]].add(line, first)
+	return in.lanes[hbase.FindRegion(in.regions, first.Row)%len(in.lanes)].add(line, first)
 }
 
 // maxFamilies stops fields in the wrong order from becoming families.

@@ -1,7 +1,6 @@
 package hbaseio
 
 import (
-	"strconv"
 	"testing"
 
 	"github.com/riffle-mr/riffle/internal/hbase"
@@ -10,9 +9,6 @@ import (
 
 func TestLessMemoryMeansFewerLanes(t *testing.T) {
 	regions := make([]hbase.Region, 20)
-	for i := range regions {
-		regions[i].Server = strconv.Itoa(i)
-	}
 	for memory, want := range map[string]int{"": 8, "4294967296": 8, "16777216": 2, "1": 1} {
 		t.Setenv(sidecar.MemoryVariable, memory)
 		in := newIntake(new(URL), regions)
