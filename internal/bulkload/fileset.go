@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 
 	"github.com/riffle-mr/riffle/hfile"
 	"github.com/riffle-mr/riffle/internal/hbase"
@@ -101,7 +102,7 @@ func (s *fileSet) create(family string) error {
 
 func (s *fileSet) closeFile(i int) error {
 	f := s.open[i]
-	s.open = append(s.open[:i], s.open[i+1:]...)
+	s.open = slices.Delete(s.open, i, i+1)
 	err := cmp.Or(f.writer.Close(), f.out.Close())
 	f.size = f.writer.Size()
 	return f.explain(err)

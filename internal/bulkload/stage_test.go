@@ -148,11 +148,13 @@ func TestStageAgainstAModel(t *testing.T) {
 }
 
 func TestRowsInOrderNeedNoSorter(t *testing.T) {
-	dir := t.TempDir()
-	t.Setenv("TMPDIR", filepath.Join(dir, "missing"))
-	stageText(t, newTestStore(), "columns=f:q", "a\t1\na\t2\nb\t3\n", newFileSet(cutAt(), storage.Local, dir, "part"))
-	if files := examined(t, dir); totalCells(files) != 2 {
-		t.Errorf("got %v", contents(t, files))
+	s := stager{files: newFileSet(cutAt(), storage.Local, t.TempDir(), "part")}
+	defer s.release()
+	for i, row := range []string{"a", "a", "c", "b"} {
+		err := s.add(t.Context(), []hfile.Cell{{Row: []byte(row), Family: []byte("f"), Type: hfile.Put}})
+		if sorting := s.sorter != nil; err != nil || sorting != (row == "b") {
+			t.Errorf("at row %d, sorting is %t: %v", i+1, sorting, err)
+		}
 	}
 }
 
@@ -195,9 +197,9 @@ func numberedLines(count, columns int) string {
 
 func TestFilesRollBetweenRows(t *testing.T) {
 	dir := t.TempDir()
-	set := newFileSet(cutAt(), storage.Local, dir, "part")
-	set.maxFileSize = 1000
-	stageText(t, newTestStore(), "columns=f:a,f:b,f:c", numberedLines(30, 3), set)
+	to := cutAt()
+	to.table = &hbase.Table{Attributes: map[string]string{"MAX_FILESIZE": "1000"}, Families: []hbase.Family{{Name: "f"}}}
+	stageText(t, newTestStore(), "columns=f:a,f:b,f:c", numberedLines(30, 3), newFileSet(to, storage.Local, dir, "part"))
 	files := examined(t, dir)
 	if len(files) != 4 || len(rangeStarts(files)) != 3 || totalCells(files) != 90 {
 		t.Errorf("got %d files in %d ranges, with %d cells", len(files), len(rangeStarts(files))+1, totalCells(files))

@@ -6,7 +6,6 @@ import (
 	"context"
 
 	"github.com/riffle-mr/riffle/hfile"
-	"github.com/riffle-mr/riffle/internal/scratch"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 	"github.com/riffle-mr/riffle/internal/sorter"
 )
@@ -22,7 +21,6 @@ type stager struct {
 	row   rowBuffer
 
 	sorter *sorter.Sorter // nil while rows are in order
-	spills *scratch.Dir
 }
 
 // add takes some cells of one row. A later cell replaces one with the same key.
@@ -67,11 +65,8 @@ func (s *stager) writeRow() error {
 	return nil
 }
 
-func (s *stager) startSorting(ctx context.Context) (err error) {
-	if s.spills, err = scratch.New("", scratchPrefix); err != nil {
-		return err
-	}
-	s.sorter = sorter.New(sorter.Options{Memory: sidecar.Memory(sortMemory), TempDir: s.spills.Path})
+func (s *stager) startSorting(ctx context.Context) error {
+	s.sorter = sorter.New(sorter.Options{Memory: sidecar.Memory(sortMemory)})
 	s.row.reset(nil)
 	if err := s.files.close(); err != nil {
 		return err
@@ -148,7 +143,6 @@ func interrupted(ctx context.Context, n int) error {
 // release frees the sorter.
 func (s *stager) release() {
 	if s.sorter != nil {
-		// The result is complete or has failed; what is left here is swept later.
-		_, _ = s.sorter.Close(), s.spills.Remove()
+		_ = s.sorter.Close() // The result is complete, or has failed for another reason.
 	}
 }

@@ -94,7 +94,7 @@ func (s *Store) Write(ctx context.Context, raw *sidecar.URL, rows *sidecar.Rows)
 	if keepErr != nil {
 		return errors.Join(err, keepErr)
 	}
-	return fmt.Errorf("%w\nThe rows are kept. To load them: %s", err, commitCommand(raw, filepath.Join(home, "hfiles")))
+	return rowsKept(err, raw, filepath.Join(home, "hfiles"))
 }
 
 // writeThrough writes by way of a directory that the user named and keeps.
@@ -117,9 +117,13 @@ func (s *Store) writeThrough(ctx context.Context, raw *sidecar.URL, rows *sideca
 		return err
 	}
 	if err := s.Commit(ctx, raw, dir); err != nil {
-		return fmt.Errorf("%w\nThe rows are kept. To load them: %s", err, commitCommand(raw, dir))
+		return rowsKept(err, raw, dir)
 	}
 	return nil
+}
+
+func rowsKept(cause error, raw *sidecar.URL, dir string) error {
+	return fmt.Errorf("%w\nThe rows are kept. To load them: %s", cause, commitCommand(raw, dir))
 }
 
 // commitCommand returns the shell command that loads a directory.
