@@ -62,6 +62,11 @@ func TestEveryCodecSurvivesASplitAndACompaction(t *testing.T) {
 	for family, setting := range map[string]string{"a": "compression  GZ", "b": "compression  SNAPPY", "c": "compression  LZ4", "d": "bloom filter NONE"} {
 		s.run(`hbase-io inspect kept/`+family+`/*`, setting, "verified     yes")
 	}
+	// The tool's checks of row order and family only print warnings.
+	report := s.run(`for file in kept/*/*; do hbase hfile -k -a -v -f "file://$PWD/$file"; done`)
+	if strings.Count(report, "Scanned kv count -> 1500") != 4 || strings.Contains(report, "WARNING") {
+		t.Errorf("HBase's tool objects:\n%s", report)
+	}
 	s.expectReadable(keys, cells)
 	s.Split(keys[600])
 	s.expectReadable(keys, cells)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -189,16 +190,33 @@ func TestScannerLeaseExpires(t *testing.T) {
 	t.Parallel()
 
 	expired := regexp.MustCompile("lease.* expired.*" + table.Name)
-	logs, _ := filepath.Glob(filepath.Join(os.Getenv("RIFFLE_TEST_LOGS"), "regionserver*.log"))
-	for deadline := time.Now().Add(3 * time.Minute); time.Now().Before(deadline); time.Sleep(time.Second) {
-		for _, name := range logs {
-			if log, _ := os.ReadFile(name); expired.Match(log[max(0, bytes.Index(log, []byte(table.Name))):]) {
-				expectBigText(t, finish)
-				return
-			}
+	for deadline := time.Now().Add(3 * time.Minute); !serverLogged(table, expired); time.Sleep(time.Second) {
+		if time.Now().After(deadline) {
+			t.Fatal("no region server logged the end of the scanner's lease")
 		}
 	}
-	t.Fatal("no region server logged the end of the scanner's lease")
+	expectBigText(t, finish)
+}
+
+// serverLogged searches the region servers' logs, from where they first name a table.
+func serverLogged(table *hbasepeer.Table, message *regexp.Regexp) bool {
+	logs, _ := filepath.Glob(filepath.Join(os.Getenv("RIFFLE_TEST_LOGS"), "regionserver*.log"))
+	return slices.ContainsFunc(logs, func(name string) bool {
+		log, _ := os.ReadFile(name)
+		return message.Match(log[max(0, bytes.Index(log, []byte(table.Name))):])
+	})
+}
+
+// This region refuses puts until it has flushed the last batch.
+func TestPutsWaitForABusyRegion(t *testing.T) {
+	t.Parallel()
+	table := newTable(t, "f,VERSIONS=5 MEMSTORE_FLUSHSIZE=1048576 hbase.hregion.memstore.block.multiplier=1")
+	rows := numberedRows(8000, 2000)
+	write(t, table.URL("columns=f:a"), rows).succeeds()
+	expectRows(t, table, rows)
+	if !serverLogged(table, regexp.MustCompile("Over memstore limit=1.0 M")) {
+		t.Error("the region was never busy")
+	}
 }
 
 func TestOnPrivateCluster(t *testing.T) {
