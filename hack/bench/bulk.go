@@ -27,10 +27,10 @@ func bulkLoad(columns int, shuffle bool) func(*Env) Trial {
 			Size: file.size, Server: true,
 			// The test cluster reads every cell that it adopts, which HBase does not by default.
 			Setup:   table.recreate("f hbase.hstore.bulkload.verify=false", file.splits...),
-			Result:  "hbase-io read " + table.url("columns="+file.columns),
+			Result:  table.cells(),
 			Cleanup: table.drop() + removeHFiles,
 			Ours: streamingJob{input: file.path, mapper: "bulk-prep-mapper", reducer: "bulk-prep-reducer"}.
-				riffle(table.url("mode=bulk&columns=" + file.columns)),
+				riffle(table.url("mode=bulk&timestamp=" + hbaseTimestamp + "&columns=" + file.columns)),
 			Peers: []Peer{{Name: "ImportTsv and completebulkload", Need: 5, Variants: []Contender{
 				{Setup: removeHFiles, Run: importTsv + "\nhbase completebulkload " + hfiles + " " + table.name},
 			}}},

@@ -13,6 +13,8 @@ import (
 const (
 	hbaseRows    = 10_000_000
 	hbaseRegions = 4
+	// hbaseTimestamp is given to every contender, so that whole cells compare.
+	hbaseTimestamp = "1700000000000"
 )
 
 func init() {
@@ -77,8 +79,12 @@ func (t hbaseTable) javaJob(class string) string {
 
 // importTsv is the start of an ImportTsv command, before more options, the table and the file.
 func (t hbaseTable) importTsv(columns string) string {
-	return t.javaJob("org.apache.hadoop.hbase.mapreduce.ImportTsv") + "-D importtsv.columns=HBASE_ROW_KEY," + columns + " "
+	return t.javaJob("org.apache.hadoop.hbase.mapreduce.ImportTsv") +
+		"-D importtsv.timestamp=" + hbaseTimestamp + " -D importtsv.columns=HBASE_ROW_KEY," + columns + " "
 }
+
+// cells prints the whole table, which costs a server half as much as ten named columns.
+func (t hbaseTable) cells() string { return "hbase-io read " + t.url("format=cells") }
 
 func hbaseCityCount(e *Env) Trial {
 	rows := e.Rows(hbaseRows)
@@ -131,11 +137,11 @@ func newHBaseFile(e *Env, columns int, shuffle bool) hbaseFile {
 func puts(columns int, shuffle bool) func(*Env) Trial {
 	return func(e *Env) Trial {
 		table, file := newHBaseTable(e, "puts"), newHBaseFile(e, columns, shuffle)
-		url := table.url("columns=" + file.columns)
+		url := table.url("timestamp=" + hbaseTimestamp + "&columns=" + file.columns)
 		return Trial{
 			Size: file.size, Server: true,
 			Setup:   table.recreate("f", file.splits...),
-			Result:  "hbase-io read " + url,
+			Result:  table.cells(),
 			Cleanup: table.drop(),
 			Ours:    Contender{Run: "hbase-io write " + url + " " + file.path},
 			Peers: []Peer{{Name: "ImportTsv", Need: 2, Variants: []Contender{
