@@ -185,6 +185,7 @@ func FuzzCommand(f *testing.F) {
 // FuzzParse checks that Args describes the job that Parse read.
 func FuzzParse(f *testing.F) {
 	f.Add(everyOption)
+	f.Add("-fs|a,b#c|-cacheFile|/d#e")
 	f.Add("-D|mapred.mapper.class=a.B|-reducer|NONE|-jobconf|x=")
 	f.Fuzz(func(t *testing.T, line string) {
 		if strings.Contains(line, "-conf") {

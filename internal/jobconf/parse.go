@@ -137,7 +137,11 @@ func (p *parser) shipped(optionNames ...string) ([]Shipped, error) {
 				}
 				if strings.HasPrefix(option, "cache") && strings.HasPrefix(next.Path, "/") {
 					// Unlike -files, these options take a bare path from the default file system.
-					next.Path = strings.TrimSuffix(p.job.Conf.Get(DefaultFS, ""), "/") + next.Path
+					files := p.job.Conf.Get(DefaultFS, "")
+					if strings.ContainsAny(files, ",#") {
+						return nil, fmt.Errorf("-%s %s: %s is %q, which is not the URI of one file system", option, spec, DefaultFS, files)
+					}
+					next.Path = strings.TrimSuffix(files, "/") + next.Path
 				}
 				switch i := slices.IndexFunc(list, func(s Shipped) bool { return s.Name == next.Name }); {
 				case i < 0:

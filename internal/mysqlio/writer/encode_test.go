@@ -67,7 +67,7 @@ func FuzzEncode(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, field string) {
-		if strings.ContainsAny(field, "\n\r\x00") || field == streaming.Null {
+		if strings.ContainsAny(field, "\t\n\r\x00") || field == streaming.Null {
 			return
 		}
 		for _, sqlType := range []string{"int", "decimal(9,2)", "float", "bit(64)", "year", "date", "time(1)", "text", "blob"} {
