@@ -36,8 +36,10 @@ type rowBuffer struct {
 	packed    []byte
 	compacted int // the size after the last compaction
 	repeats   int64
+	// lent is the row's latest cells, which are not packed yet.
+	lent []hfile.Cell
 
-	cells []hfile.Cell
+	cells, unpacked []hfile.Cell // the first is lent or the second
 	// order lists cells in HBase's order. It is tried on the next row too,
 	// which usually has the same columns.
 	order   []int32
@@ -46,6 +48,16 @@ type rowBuffer struct {
 
 func (r *rowBuffer) reset(key []byte) {
 	r.key, r.packed, r.compacted = append(r.key[:0], key...), r.packed[:0], 0
+	r.lent = nil
+}
+
+// keep packs the cells that were lent.
+func (r *rowBuffer) keep() error {
+	for i := range r.lent {
+		r.packed = r.pack(r.packed, &r.lent[i])
+	}
+	r.lent = nil
+	return r.limit()
 }
 
 func (r *rowBuffer) pack(dst []byte, c *hfile.Cell) []byte {
@@ -71,10 +83,10 @@ func unpackField(data []byte) (field, rest []byte) {
 }
 
 func (r *rowBuffer) unpack() {
-	r.cells = r.cells[:0]
+	r.unpacked = r.unpacked[:0]
 	for data := r.packed; len(data) > 0; {
-		r.cells = slices.Grow(r.cells, 1)[:len(r.cells)+1]
-		c := &r.cells[len(r.cells)-1]
+		r.unpacked = slices.Grow(r.unpacked, 1)[:len(r.unpacked)+1]
+		c := &r.unpacked[len(r.unpacked)-1]
 		c.Row, c.Type = r.key, hfile.Type(data[0])
 		var timestamp uint64
 		timestamp, data = unpackNumber(data[1:])
@@ -86,9 +98,13 @@ func (r *rowBuffer) unpack() {
 	}
 }
 
-// arrange sets cells and order. Of cells with one key it keeps the last.
+// arrange sets cells and order, for a row that is all lent or all packed. Of
+// cells with one key it keeps the last.
 func (r *rowBuffer) arrange() {
-	r.unpack()
+	if r.cells = r.lent; r.lent == nil {
+		r.unpack()
+		r.cells = r.unpacked
+	}
 	if r.orderFits() {
 		return
 	}

@@ -61,21 +61,32 @@ func filePrefix() string {
 	return fmt.Sprintf("part-%05d", partition)
 }
 
+// A lineDecoder has its own copy of the line that its cells point into.
+type lineDecoder struct {
+	*hbaseio.Decoder
+	line []byte
+}
+
 func (s *Store) stage(ctx context.Context, u *hbaseio.URL, rows *sidecar.Rows, files *fileSet) error {
 	stager := stager{files: files, row: rowBuffer{base: u.Timestamp}}
 	defer stager.release()
-	decoder := hbaseio.NewDecoder(u)
+	// Two decoders take turns, so that a line's cells outlast the next line.
+	this, last := &lineDecoder{Decoder: hbaseio.NewDecoder(u)}, &lineDecoder{Decoder: hbaseio.NewDecoder(u)}
 	var empty int64
 	for rows.Next() {
-		cells, err := decoder.Decode(rows.Line())
+		this.line = append(this.line[:0], rows.Line()...)
+		cells, err := this.Decode(this.line)
 		if err != nil {
 			return rows.Errorf("%w", err)
 		}
 		if len(cells) == 0 {
 			empty++
-		} else if err := stager.add(ctx, cells); err != nil {
+			continue
+		}
+		if err := stager.lend(ctx, cells); err != nil {
 			return err
 		}
+		this, last = last, this
 	}
 	if err := rows.Err(); err != nil {
 		return err

@@ -25,28 +25,44 @@ type stager struct {
 
 // add takes some cells of one row. A later cell replaces one with the same key.
 func (s *stager) add(ctx context.Context, cells []hfile.Cell) error {
-	if order := bytes.Compare(cells[0].Row, s.row.key); order != 0 {
-		if err := s.endRow(); err != nil {
+	if err := s.lend(ctx, cells); err != nil {
+		return err
+	}
+	return s.row.keep()
+}
+
+// lend is add for cells that stay valid until the next call has returned. The
+// usual row, which comes whole and in order, is then written without a copy.
+func (s *stager) lend(ctx context.Context, cells []hfile.Cell) error {
+	order := bytes.Compare(cells[0].Row, s.row.key)
+	if order == 0 {
+		err := s.row.keep()
+		s.row.lent = cells
+		return err
+	}
+	if err := s.endRow(); err != nil {
+		return err
+	}
+	if order < 0 && s.sorter == nil {
+		if err := s.startSorting(ctx); err != nil {
 			return err
 		}
-		if order < 0 && s.sorter == nil {
-			if err := s.startSorting(ctx); err != nil {
-				return err
-			}
-		}
-		s.row.reset(cells[0].Row)
 	}
-	for i := range cells {
-		s.row.packed = s.row.pack(s.row.packed, &cells[i])
-	}
-	return s.row.limit()
+	s.row.reset(cells[0].Row)
+	s.row.lent = cells
+	return nil
 }
 
 func (s *stager) endRow() error {
-	switch {
-	case len(s.row.packed) == 0:
+	if len(s.row.packed) == 0 && len(s.row.lent) == 0 {
 		return nil
-	case s.sorter != nil:
+	}
+	if s.sorter != nil || len(s.row.packed) > 0 {
+		if err := s.row.keep(); err != nil {
+			return err
+		}
+	}
+	if s.sorter != nil {
 		return s.sorter.Add(s.row.key, s.row.packed)
 	}
 	return s.writeRow()

@@ -92,16 +92,19 @@ func (d *Decoder) value(field []byte) []byte {
 }
 
 func (d *Decoder) add(row []byte, column *hbase.Column, timestamp int64, field []byte) {
-	cell := hfile.Cell{Row: row, Family: column.Family, Qualifier: column.Qualifier, Timestamp: timestamp}
-	switch {
-	case !streaming.IsNull(field):
-		cell.Type, cell.Value = hfile.Put, d.value(field)
-	case d.url.DeleteNulls:
-		cell.Type = hfile.DeleteColumn
-	default:
+	null := streaming.IsNull(field)
+	if null && !d.url.DeleteNulls {
 		return
 	}
-	d.cells = append(d.cells, cell)
+	// A cell is large enough that building it elsewhere and copying it shows in a load's time.
+	d.cells = slices.Grow(d.cells, 1)[:len(d.cells)+1]
+	cell := &d.cells[len(d.cells)-1]
+	cell.Row, cell.Family, cell.Qualifier, cell.Timestamp = row, column.Family, column.Qualifier, timestamp
+	if null {
+		cell.Type, cell.Value = hfile.DeleteColumn, nil
+	} else {
+		cell.Type, cell.Value = hfile.Put, d.value(field)
+	}
 }
 
 func (d *Decoder) column(name []byte) (hbase.Column, error) {
