@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -56,6 +57,9 @@ func (e *Env) measure(dir string, c *entrant, server bool) error {
 	if _, err := e.run(dir, c.Setup, nil); err != nil {
 		return err
 	}
+	// Linux starts a child's peak memory at its parent's, so ours is reset.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	syscall.Sync() // Nobody should pay for what the run before left to write or discard.
 	busy, start := machineCPU(), time.Now()
 	state, err := e.run(dir, c.Run, nil)

@@ -19,13 +19,15 @@ const pageMethod = `
 ## Method
 
 - Data is generated from a fixed seed, and is in the page cache. Every run starts in an empty directory on the same disk.
-- Each contender runs five times in a row, or as often as fits in 25 seconds, and each figure is the median. Of a peer's settings, the fastest is shown.
+- Each contender runs five times in a row, and each figure is the median. A slow one is repeated less often: the tables give the number of runs. Of a peer's settings, the fastest is shown.
 - The first run is shown too. On a virtual machine that gives free memory back to its host it is slower, by up to two seconds for each gigabyte that the contender touches. That weighs most on the fastest contender.
 - Each contender's output is compared with Riffle's: the same lines and, for a sort, the same order of keys. A difference fails the workload.
-- Time is wall-clock time, with the start of a shell. CPU is the user and system time of the command and its children. Memory is the peak resident size of its largest process; a figure of a few MiB may be the harness's own.
+- Time is wall-clock time, with the start of a shell. CPU is the user and system time of the command and its children. Memory is the peak resident size of its largest process; it includes the harness's own, so a small figure is an upper bound.
 - A server's share is the machine's CPU time outside the command, as a part of all CPU time during the run.
 
-<!-- not run: it takes more than an hour, on a quiet machine -->
+A full run takes about two hours, and HBase alone fills more than 60 GB of disk.
+
+<!-- not run: it takes about two hours, on a quiet machine -->
 ~~~sh
 make bench                                   # everything; rewrites this page
 go run ./hack/bench -list                    # the areas and workloads

@@ -26,6 +26,9 @@ func init() {
 		}
 		add("files", "Import into files", sqoopFiles)
 		add("hbase", "Import into HBase", sqoopHBase)
+		if size.rows > 1000 {
+			add("bulk", "Import into HBase with `--hbase-bulkload`, against Sqoop's puts", sqoopBulk)
+		}
 		add("export", "Export", sqoopExport)
 	}
 	register(area)
@@ -72,6 +75,13 @@ func sqoopHBase(e *Env, b sqoopBench) Trial {
 	trial := b.trial(e, "import", "--hbase-table "+table.name+" --column-family f", 3, Contender{Run: b.copyTo(url)})
 	trial.Setup, trial.Result = table.recreate("f", "3", "5", "7"), "hbase-io read "+url
 	trial.Cleanup += "\n" + table.drop()
+	return trial
+}
+
+func sqoopBulk(e *Env, b sqoopBench) Trial {
+	trial := sqoopHBase(e, b)
+	trial.Ours.Run += " --hbase-bulkload"
+	trial.Peers = trial.Peers[:1]
 	return trial
 }
 
