@@ -19,13 +19,11 @@ const pageMethod = `
 ## Method
 
 - Data is generated from a fixed seed, and is in the page cache. Every run starts in an empty directory on the same disk.
-- Each contender runs five times in a row, and each figure is the median. A slow one is repeated less often: the tables give the number of runs. Of a peer's settings, the fastest is shown.
+- Each contender runs several times in a row, and each figure is the median. A slow one may run only once: the tables give the number of runs. Of a peer's settings, the fastest is shown.
 - The first run is shown too. On a virtual machine that gives free memory back to its host it is slower, by up to two seconds for each gigabyte that the contender touches. That weighs most on the fastest contender.
 - Each contender's output is compared with Riffle's: the same lines and, for a sort, the same order of keys. A difference fails the workload.
 - Time is wall-clock time, with the start of a shell. CPU is the user and system time of the command and its children. Memory is the peak resident size of its largest process; it includes the harness's own, so a small figure is an upper bound.
 - A server's share is the machine's CPU time outside the command, as a part of all CPU time during the run.
-
-A full run takes about two hours, and HBase alone fills more than 60 GB of disk.
 
 <!-- not run: it takes about two hours, on a quiet machine -->
 ~~~sh
@@ -44,7 +42,7 @@ func page(sections []section) string {
 		for _, e := range s.entries {
 			machines = append(machines, e.Machine+", on "+e.Date)
 			for _, miss := range e.misses() {
-				fmt.Fprintf(&misses, "- %s: %s.\n", e.Title, miss)
+				fmt.Fprintf(&misses, "- %s (`%s`): %s.\n", e.Title, e.Name, miss)
 			}
 		}
 	}
