@@ -2,6 +2,8 @@ package codec
 
 import (
 	"bufio"
+	"errors"
+	"io"
 	"sync"
 
 	"github.com/dsnet/compress/bzip2"
@@ -28,6 +30,23 @@ func appendBzip2(dst, plain []byte) []byte {
 	return out
 }
 
-type bzip2Decoder struct{ bzip2.Reader }
+type bzip2Decoder struct {
+	reader  bzip2.Reader
+	drained bool
+}
 
-func (d *bzip2Decoder) reset(src *bufio.Reader) error { return d.Reset(src) }
+// reset keeps the library's buffers only after a stream that was read to its
+// end: its Reset would put the rest of the last block in front of the next stream.
+func (d *bzip2Decoder) reset(src *bufio.Reader) error {
+	if !d.drained {
+		d.reader = bzip2.Reader{}
+	}
+	d.drained = false
+	return d.reader.Reset(src)
+}
+
+func (d *bzip2Decoder) Read(p []byte) (int, error) {
+	n, err := d.reader.Read(p)
+	d.drained = errors.Is(err, io.EOF)
+	return n, err
+}

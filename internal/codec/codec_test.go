@@ -54,6 +54,20 @@ func forEachCodec(t *testing.T, test func(*testing.T, *Codec)) {
 	}
 }
 
+func TestAnAbandonedStreamLeavesNothingForTheNext(t *testing.T) {
+	forEachCodec(t, func(t *testing.T, c *Codec) {
+		s := c.session()
+		s.start(bytes.NewReader(c.Encode(nil, sample(1, 5000))))
+		if _, err := s.Read(make([]byte, 10)); err != nil {
+			t.Fatal(err)
+		}
+		s.start(bytes.NewReader(c.Encode(nil, []byte("next"))))
+		if got, err := io.ReadAll(s); err != nil || string(got) != "next" {
+			t.Errorf("got %.40q, %v", got, err)
+		}
+	})
+}
+
 func TestRoundTrip(t *testing.T) {
 	forEachCodec(t, func(t *testing.T, c *Codec) {
 		several := sample(1, bzip2Piece+1000)
