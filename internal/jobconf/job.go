@@ -100,6 +100,9 @@ func (j *Job) Validate() error {
 func (j *Job) Args() []string {
 	var args []string
 	add := func(name, value string) {
+		if _, isOption := optionName(value); isOption {
+			value = `"` + value + `"`
+		}
 		if value != "" {
 			args = append(args, "-"+name, value)
 		}
@@ -164,5 +167,9 @@ func joinShipped(list []Shipped) string {
 	for i, shipped := range list {
 		specs[i] = shipped.String()
 	}
-	return strings.Join(specs, ",")
+	joined := strings.Join(specs, ",")
+	if unquote(joined) != joined {
+		joined += "," // or the option parser would take the quotes
+	}
+	return joined
 }

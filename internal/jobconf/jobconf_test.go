@@ -187,6 +187,8 @@ func FuzzParse(f *testing.F) {
 	f.Add(everyOption)
 	f.Add("-fs|a,b#c|-cacheFile|/d#e")
 	f.Add("-D|mapred.mapper.class=a.B|-reducer|NONE|-jobconf|x=")
+	f.Add(`-file|"a|b"|-input|"-output"`)
+	f.Add(`-D"a=b"|-libjars="c"`)
 	f.Fuzz(func(t *testing.T, line string) {
 		if strings.Contains(line, "-conf") {
 			return // it would open files

@@ -86,10 +86,10 @@ func optionName(word string) (name string, ok bool) {
 func joinedOption(word string) (Option, bool) {
 	head, value, joined := strings.Cut(word, "=")
 	if name, ok := optionName(head); ok && joined && options[name].generic {
-		return Option{name, value}, true
+		return Option{name, unquote(value)}, true
 	}
 	if value, ok := strings.CutPrefix(word, "-D"); ok && value != "" {
-		return Option{"D", value}, true
+		return Option{"D", unquote(value)}, true
 	}
 	return Option{}, false
 }
