@@ -128,7 +128,8 @@ type block struct {
 	kind      magic
 	previous  int64
 	plainSize int
-	payload   []byte // borrowed from the blockReader
+	// These are borrowed from the blockReader.
+	stored, payload []byte
 }
 
 // A blockReader reads blocks through a window, so that a scan makes few calls.
@@ -208,7 +209,7 @@ func (r *blockReader) readStored(offset int64, kinds []magic) (block, error) {
 	if b.kind, err = matchKind(raw[:8], kinds); err != nil {
 		return block{}, err
 	}
-	b.payload, b.plainSize = raw[headerSize:checked], int(plainSize)
+	b.stored, b.payload, b.plainSize = raw, raw[headerSize:checked], int(plainSize)
 	return b, nil
 }
 

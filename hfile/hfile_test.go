@@ -229,6 +229,26 @@ func TestDamageIsFound(t *testing.T) {
 	}
 }
 
+func TestCopyToCopiesOnlyASoundFile(t *testing.T) {
+	file := write(t, Options{BlockSize: 100, Compression: GZ}, numberedCells(200))
+	r, err := NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var copied bytes.Buffer
+	if err := r.CopyTo(&copied); err != nil || !bytes.Equal(copied.Bytes(), file) {
+		t.Errorf("copied %d of %d bytes: %v", copied.Len(), len(file), err)
+	}
+	if err := r.CopyTo(failingFile{}); !errors.Is(err, errDisk) || errors.Is(err, ErrCorrupt) {
+		t.Errorf("a failed write gave %v", err)
+	}
+	file[len(file)/3] ^= 1
+	copied.Reset()
+	if err := r.CopyTo(&copied); !errors.Is(err, ErrCorrupt) || copied.Len() > len(file)/3 {
+		t.Errorf("of a damaged file %d bytes were copied: %v", copied.Len(), err)
+	}
+}
+
 func TestVerifyFindsAWritersMistakes(t *testing.T) {
 	for want, mistake := range map[string]func(*Writer){
 		"bloom filter lacks": func(w *Writer) { w.bloom.hashes = w.bloom.hashes[:1] },

@@ -3,6 +3,7 @@ package hfile
 import (
 	"bytes"
 	"fmt"
+	"io"
 )
 
 // Totals are what [Reader.Verify] counted.
@@ -14,7 +15,7 @@ type Totals struct {
 // checksum, the links that reverse scans follow, the order and family of the
 // cells, the index, the row bloom filter, and the file's description of itself.
 func (r *Reader) Verify() (Totals, error) {
-	dataBlocks, err := r.verifyBlocks()
+	dataBlocks, err := r.verifyBlocks(io.Discard)
 	if err != nil {
 		return Totals{}, fmt.Errorf("hfile: %w", err)
 	}
@@ -45,15 +46,23 @@ func (r *Reader) Verify() (Totals, error) {
 
 // VerifyChecksums is the quick part of [Reader.Verify]: it finds damage to a
 // file that was once right, without decoding any cell.
-func (r *Reader) VerifyChecksums() error {
-	if _, err := r.verifyBlocks(); err != nil {
+func (r *Reader) VerifyChecksums() error { return r.CopyTo(io.Discard) }
+
+// CopyTo writes the file to dst, and does the work of [Reader.VerifyChecksums]
+// in the same pass. A damaged file is left without its trailer.
+func (r *Reader) CopyTo(dst io.Writer) error {
+	_, err := r.verifyBlocks(dst)
+	if err == nil {
+		_, err = io.CopyN(dst, io.NewSectionReader(r.blocks.src, r.blocks.limit, trailerSize), trailerSize)
+	}
+	if err != nil {
 		return fmt.Errorf("hfile: %w", err)
 	}
 	return nil
 }
 
-// verifyBlocks reads every block in file order, and counts the data blocks.
-func (r *Reader) verifyBlocks() (dataBlocks int64, err error) {
+// verifyBlocks copies every block in file order, and counts the data blocks.
+func (r *Reader) verifyBlocks(dst io.Writer) (dataBlocks int64, err error) {
 	blocks, previous := r.newBlockReader(maxReadAhead), int64(-1)
 	for offset := int64(0); offset < blocks.limit; {
 		b, err := blocks.readStored(offset, nil)
@@ -66,6 +75,9 @@ func (r *Reader) verifyBlocks() (dataBlocks int64, err error) {
 			}
 			previous = offset
 			dataBlocks++
+		}
+		if _, err := dst.Write(b.stored); err != nil {
+			return 0, err
 		}
 		offset = b.end()
 	}

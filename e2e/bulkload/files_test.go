@@ -161,6 +161,16 @@ func TestAFailedLoadKeepsTheRowsOfAPipe(t *testing.T) {
 	s.expect("a f:q 1")
 }
 
+func TestOneDamagedFileStopsTheWholeLoad(t *testing.T) {
+	s := newScene(t, "f", "5")
+	s.run(`seq 30000 | sed 's/$/\tvalue/' | hbase-io stage "$TABLE?columns=f:q" hfiles
+		printf X | dd of="$(ls hfiles/f/* | tail -n 1)" bs=1 seek=100000 conv=notrunc`)
+	s.refuse(`hbase-io commit "$TABLE" hfiles`, "a checksum is wrong; nothing was loaded")
+	s.expect()
+	s.refuse(`hbase-io commit "${TABLE}_new?create=true" hfiles`, "a checksum is wrong; nothing was loaded")
+	s.refuse(`hbase-io read "${TABLE}_new?columns=f:q"`, "does not exist")
+}
+
 func TestARefusalIsExplained(t *testing.T) {
 	s := newScene(t, "f")
 	// The servers act as the URL's user, who may not write this user's files.

@@ -4,8 +4,10 @@ package hbase
 
 import (
 	"bufio"
+	"os/exec"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	hbasepeer "github.com/riffle-mr/riffle/hack/peers/hbase"
@@ -15,12 +17,28 @@ import (
 // The faults of a bulk load that need a private cluster are here, to share it.
 // The others are in e2e/bulkload and internal/bulkload.
 
-// testBulkServerKilled loads regions whose server has just died. It leaves both
+// startLoad starts a commit, and returns its output once a region has adopted a file.
+func startLoad(t *testing.T, commit *exec.Cmd) *bufio.Scanner {
+	t.Helper()
+	commit.Env = append(commit.Env, "RIFFLE_PROGRESS=1")
+	progress, err := commit.StdoutPipe()
+	if err != nil || commit.Start() != nil {
+		t.Fatal("cannot start the load")
+	}
+	lines, begun := bufio.NewScanner(progress), regexp.MustCompile(`"phase":"load".*"done":[1-9]`)
+	for lines.Scan() && !begun.Match(lines.Bytes()) {
+		continue
+	}
+	return lines
+}
+
+// testBulkServerKilled kills a server that is adopting files. It leaves both
 // servers running.
 func testBulkServerKilled(t *testing.T, cluster *testenv.Cluster) {
 	table := hbasepeer.Create(t, cluster.HBase, "bulk", "f,VERSIONS=5", rowKey(250), rowKey(500), rowKey(750))
 	url, dir, rows := table.URL("columns=f:a&mode=bulk"), t.TempDir(), numberedRows(1000, 10)
-	stage := script(t, `hbase-io stage "$1" "$2"`, url, dir)
+	// A region adopts its files one by one, so thirty keep it busy.
+	stage := script(t, `rows=$(cat); for i in $(seq 0 29); do echo "$rows" | awk "NR % 30 == $i" | hbase-io stage "$1" "$2"; done`, url, dir)
 	stage.Stdin = strings.NewReader(rows)
 	stage.succeeds()
 	servers := make(map[string]bool)
@@ -30,9 +48,28 @@ func testBulkServerKilled(t *testing.T, cluster *testenv.Cluster) {
 	if len(servers) != 2 {
 		t.Fatalf("the table is on %v, so the kill might miss it", servers)
 	}
-	commit := script(t, `hbase-io commit "$1" "$2"`, url, dir)
+	commit := script(t, `exec hbase-io commit "$1" "$2" 2>&1`, url, dir)
+	output := startLoad(t, commit.Cmd)
+	// The pause keeps the load from ending first.
+	if err := commit.Process.Signal(syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	if loaded := strings.Count(read(t, table.URL("columns=f:a")), "\n"); loaded == 1000 {
+		t.Error("the load ended before the server could be killed")
+	} else {
+		t.Logf("%d rows were loaded before the kill", loaded)
+	}
 	cluster.KillRegionServer(t, 2)
-	commit.succeeds()
+	if err := commit.Process.Signal(syscall.SIGCONT); err != nil {
+		t.Fatal(err)
+	}
+	var last string
+	for output.Scan() {
+		last = output.Text()
+	}
+	if err := commit.Wait(); err != nil {
+		t.Fatalf("%v: %s", err, last)
+	}
 	expectRows(t, table, rows)
 	cluster.StartRegionServer(t, 2)
 }
@@ -48,16 +85,9 @@ func testBulkManyRegions(t *testing.T, cluster *testenv.Cluster) {
 	prepare.Stdin = strings.NewReader(numberedRows(5000, 1))
 	expectText(t, prepare.succeeds(), "500\n")
 
-	const load = `ulimit -n 256; RIFFLE_PROGRESS=1 exec hbase-io commit "$1" "$2" 2>&1`
+	const load = `ulimit -n 256; exec hbase-io commit "$1" "$2" 2>&1`
 	interrupted := script(t, load, url, dir)
-	progress, err := interrupted.StdoutPipe()
-	if err != nil || interrupted.Start() != nil {
-		t.Fatal("cannot start the load")
-	}
-	begun := regexp.MustCompile(`"phase":"load".*"done":[1-9]`)
-	for lines := bufio.NewScanner(progress); lines.Scan() && !begun.Match(lines.Bytes()); {
-		continue
-	}
+	startLoad(t, interrupted.Cmd)
 	if err := interrupted.Process.Kill(); err != nil || interrupted.Wait() == nil {
 		t.Fatal("the load ended before it could be killed")
 	}

@@ -222,7 +222,7 @@ func TestPutsWaitForABusyRegion(t *testing.T) {
 func TestOnPrivateCluster(t *testing.T) {
 	t.Parallel()
 	cluster := testenv.PrivateHBase(t)
-	t.Run("server killed before a bulk load", func(t *testing.T) { testBulkServerKilled(t, cluster) })
+	t.Run("server killed during a bulk load", func(t *testing.T) { testBulkServerKilled(t, cluster) })
 	t.Run("server killed", func(t *testing.T) { testServerKilled(t, cluster) })
 	t.Run("500 regions", func(t *testing.T) { testManyRegions(t, cluster) })
 	t.Run("bulk load of 500 regions", func(t *testing.T) { testBulkManyRegions(t, cluster) })

@@ -28,7 +28,15 @@ func (s *Store) Commit(ctx context.Context, raw *sidecar.URL, dir string) error 
 		return err
 	}
 	s.monitor.Meter.Begin("check", status.Files, int64(len(files)))
-	if err := examineAll(ctx, files); err != nil {
+	err = forEachFile(ctx, files, func(_ context.Context, f *file) error {
+		defer s.monitor.Meter.Add(1)
+		// The loader finds damage as it uploads, which is too late to spare a new table.
+		if err := f.examine(); err != nil || !u.Create {
+			return err
+		}
+		return f.verify()
+	})
+	if err != nil {
 		return fmt.Errorf("%w; nothing was loaded", err)
 	}
 	// HBase refuses a file without cells.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -16,7 +18,7 @@ import (
 	"github.com/riffle-mr/riffle/internal/storage"
 )
 
-// parallelFiles is how many files are examined, or regions loaded, at once.
+// parallelFiles is how many files are read, or regions loaded, at once.
 const parallelFiles = 8
 
 // A file is one HFile. It is open only while it is being read.
@@ -33,6 +35,9 @@ type file struct {
 	compression hfile.Compression
 
 	// Set by the loader.
+	verified bool
+	passing  bool   // the next read should be the last
+	upload   string // the URI of the copy that the current session has made, if any
 	loaded   bool
 	refusals int    // in a row, by refuser
 	refuser  string // a region on a server
@@ -54,6 +59,9 @@ func (f *file) read(use func(*hfile.Reader) error) error {
 		return err
 	}
 	defer src.Close()
+	if local, ok := src.(*os.File); ok && f.passing {
+		src = &storage.PassingFile{File: local}
+	}
 	r, err := hfile.NewReader(src, f.size)
 	if err != nil {
 		return f.explain(err)
@@ -89,16 +97,28 @@ func (f *file) examine() error {
 		if f.cells > 0 && string(info.First.Family) != f.family {
 			return f.explain(fmt.Errorf("its cells are of the family %q, so it belongs in a directory of that name", info.First.Family))
 		}
-		// A server adopts a file without reading its cells. HDFS guards against
-		// damage itself; a local disk, or a copy by hand, does not.
-		if f.fs == storage.Local {
-			return f.explain(r.VerifyChecksums())
-		}
 		return nil
 	})
 }
 
-func examineAll(ctx context.Context, files []*file) error {
+// verify finds damage, since a server adopts a file without reading its cells.
+// HDFS guards against it itself; a local disk, or a copy by hand, does not.
+func (f *file) verify() error {
+	if f.verified || f.fs != storage.Local {
+		return nil
+	}
+	return f.copyTo(io.Discard)
+}
+
+// copyTo verifies the file on the way.
+func (f *file) copyTo(dst io.Writer) error {
+	err := f.read(func(r *hfile.Reader) error { return f.explain(r.CopyTo(dst)) })
+	f.verified = err == nil
+	return err
+}
+
+// forEachFile works on several files at a time, until one fails.
+func forEachFile(ctx context.Context, files []*file, work func(context.Context, *file) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelFiles)
 	for _, f := range files {
@@ -106,10 +126,14 @@ func examineAll(ctx context.Context, files []*file) error {
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			return f.examine()
+			return work(ctx, f)
 		})
 	}
 	return group.Wait()
+}
+
+func examineAll(ctx context.Context, files []*file) error {
+	return forEachFile(ctx, files, func(_ context.Context, f *file) error { return f.examine() })
 }
 
 // listFiles finds the files in DIR/FAMILY/, in name order within each family.

@@ -88,7 +88,9 @@ func (s *fileSet) create(family string) error {
 		return err
 	}
 	if s.temporary && s.fs == storage.Local {
-		f.out, err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		out := new(storage.PassingFile)
+		out.File, err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		f.out = out
 	} else {
 		f.out, err = s.fs.Create(f.path)
 	}

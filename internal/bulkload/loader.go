@@ -50,7 +50,6 @@ type loader struct {
 }
 
 func (l *loader) run(ctx context.Context) error {
-	l.meter.Begin("load", status.Bytes, totalSize(l.pending))
 	for len(l.pending) > 0 {
 		err := retry.Do(ctx, patience, func() error {
 			before := l.loaded
@@ -86,6 +85,10 @@ func (l *loader) pass(ctx context.Context) error {
 		return err
 	}
 	defer session.close(ctx)
+	if err := session.prepare(ctx, l.pending, l.meter); err != nil {
+		return err
+	}
+	l.meter.Begin("load", status.Bytes, totalSize(l.pending))
 
 	// One region's trouble does not stop the others, unless it is for good.
 	group, groupCtx := errgroup.WithContext(ctx)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/riffle-mr/riffle/internal/hbase"
+	"github.com/riffle-mr/riffle/internal/status"
 	"github.com/riffle-mr/riffle/internal/storage"
 )
 
@@ -58,16 +59,31 @@ func openSession(ctx context.Context, table *hbase.Table, regions []hbase.Region
 	return s, nil
 }
 
+// prepare uploads or verifies every file, so that damage or a full file system
+// shows before the first is loaded.
+func (s *session) prepare(ctx context.Context, files []*file, meter *status.Meter) error {
+	meter.Begin("upload", status.Bytes, totalSize(files))
+	return forEachFile(ctx, files, func(ctx context.Context, f *file) error {
+		if f.upload = ""; s.needsUpload(f) {
+			return s.upload(ctx, f, meter)
+		}
+		defer meter.Add(f.size)
+		return f.verify()
+	})
+}
+
 // load offers files of different families to a region, and reports whether it adopted them.
 func (s *session) load(ctx context.Context, region hbase.Region, files []*file) (loaded bool, err error) {
-	inPlace := !slices.ContainsFunc(files, s.needsUpload)
+	// A request has the server copy all its files, or move them all.
+	inPlace := !slices.ContainsFunc(files, func(f *file) bool { return f.upload != "" })
 	uris := make(map[string]string)
 	for _, f := range files {
-		if inPlace {
-			uris[f.family] = f.uri()
-		} else if uris[f.family], err = s.upload(ctx, f); err != nil {
-			return false, err
+		if !inPlace && f.upload == "" {
+			if err := s.upload(ctx, f, nil); err != nil {
+				return false, err
+			}
 		}
+		uris[f.family] = cmp.Or(f.upload, f.uri())
 	}
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout+time.Duration(totalSize(files)/slowestCopy)*time.Second)
 	defer cancel()
@@ -94,28 +110,38 @@ func (s *session) makeUploadDir(ctx context.Context, parent string) (uploadDir, 
 	return dir, nil
 }
 
-// upload makes a copy that the server may move, and returns its URI.
-func (s *session) upload(ctx context.Context, f *file) (string, error) {
+// upload makes a copy that the server may move.
+func (s *session) upload(ctx context.Context, f *file, meter *status.Meter) error {
 	dir, err := s.uploads()
 	if err != nil {
-		return "", err
+		return err
 	}
-	src, err := f.fs.Open(f.path)
-	if err != nil {
-		return "", err
-	}
-	defer src.Close()
-	defer context.AfterFunc(ctx, func() { _ = src.Close() })()
+	f.passing = true
 	target := path.Join(dir.path, rand.Text())
 	dst, err := dir.fs.Create(target)
 	if err == nil {
-		_, err = io.CopyBuffer(dst, io.LimitReader(src, f.size), make([]byte, 1<<20))
-		err = cmp.Or(context.Cause(ctx), err, dst.Close())
+		err = cmp.Or(f.copyTo(meteredWriter{ctx, dst, meter}), dst.Close())
 	}
 	if err != nil {
-		return "", fmt.Errorf("uploading %s: %w", f.uri(), err)
+		return fmt.Errorf("uploading HFiles: %w", err)
 	}
-	return dir.fs.URI(target), nil
+	f.upload = dir.fs.URI(target)
+	return nil
+}
+
+// A meteredWriter reports its progress, and stops when ctx ends.
+type meteredWriter struct {
+	ctx   context.Context
+	dst   io.Writer
+	meter *status.Meter
+}
+
+func (w meteredWriter) Write(p []byte) (int, error) {
+	if err := context.Cause(w.ctx); err != nil {
+		return 0, err
+	}
+	w.meter.Add(int64(len(p)))
+	return w.dst.Write(p)
 }
 
 // close removes the copies that are left. A failure costs disk space only.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -270,6 +271,11 @@ func TestUnusableDirectories(t *testing.T) {
 	}
 	damaged := bytes.Clone(sound)
 	damaged[headerBytes] ^= 1
+	unused, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unused.Close()
 	for _, c := range []struct {
 		name    string
 		content []byte
@@ -288,7 +294,7 @@ func TestUnusableDirectories(t *testing.T) {
 			t.Fatal(err)
 		}
 		// Each is found before HBase is asked for anything.
-		err := newTestStore().Commit(t.Context(), parseRaw(t, "hbase://unused.invalid/t"), dir)
+		err := newTestStore().Commit(t.Context(), parseRaw(t, "hbase://"+unused.Addr().String()+"/t?create=true"), dir)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
 		}

@@ -121,12 +121,19 @@ func (r *hdfsReader) Close() error {
 // An hdfsWriter keeps its first error, because after one the library's Close
 // may succeed and leave a short file.
 type hdfsWriter struct {
-	fs     hdfsFS
-	name   string
-	file   *hdfs.FileWriter
-	err    error
-	closed bool
+	fs      hdfsFS
+	name    string
+	file    *hdfs.FileWriter
+	err     error
+	written int64
+	closed  bool
 }
+
+const ballastSize = 16 << 20
+
+// ballast makes Go's heap look larger, and is never touched. The library allocates
+// twice what it sends, which on a small heap starts a collection every few packets.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, ballastSize) })
 
 func (h hdfsFS) Create(name string) (io.WriteCloser, error) {
 	w := &hdfsWriter{fs: h, name: path.Clean(name)}
@@ -154,6 +161,9 @@ func (w *hdfsWriter) Write(p []byte) (n int, err error) {
 	}
 	// An empty write would leave an empty block.
 	if w.err == nil && len(p) > 0 {
+		if w.written += int64(len(p)); w.written > ballastSize {
+			ballast()
+		}
 		n, err = w.file.Write(p)
 		w.err = w.fs.explain("write", w.name, err)
 	}
