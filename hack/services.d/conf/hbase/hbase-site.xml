@@ -31,4 +31,9 @@
   <property><name>hbase.procedure.remote.dispatcher.delay.msec</name><value>20</value></property>
   <property><name>hbase.regionserver.executor.openregion.threads</name><value>8</value></property>
   <property><name>hbase.regionserver.executor.closeregion.threads</name><value>8</value></property>
+
+  <!-- A benchmark drops gigabytes a minute, which by default stay on disk for a quarter of an hour. -->
+  <property><name>hbase.master.cleaner.interval</name><value>20000</value></property>
+  <property><name>hbase.master.hfilecleaner.ttl</name><value>20000</value></property>
+  <property><name>hbase.master.logcleaner.ttl</name><value>20000</value></property>
 </configuration>
