@@ -56,11 +56,16 @@ func (t hbaseTable) url(options string) string {
 
 // remote runs commands of the Java peer, each a verb and its arguments.
 func (t hbaseTable) remote(commands ...[]string) string {
+	return t.ask(commands...) + ` | awk '/^error/ { print >"/dev/stderr"; exit 1 }'` + "\n"
+}
+
+// ask is the command that prints the Java peer's answers.
+func (t hbaseTable) ask(commands ...[]string) string {
 	var input string
 	for _, command := range commands {
 		input += strings.Join(append([]string{strings.TrimPrefix(t.cluster, "hbase://"), command[0], t.name}, command[1:]...), "\t") + "\n"
 	}
-	return fmt.Sprintf(`printf %%s %s | HBASE_CLASSPATH=%s hbase Remote | awk '/^error/ { print >"/dev/stderr"; exit 1 }'`+"\n", quote(input), quote(t.peerJar))
+	return fmt.Sprintf("printf %%s %s | HBASE_CLASSPATH=%s hbase Remote", quote(input), quote(t.peerJar))
 }
 
 func (t hbaseTable) drop() string { return t.remote([]string{"drop"}) }

@@ -46,15 +46,21 @@ func newSqoopBench(e *Env, rows int) sqoopBench {
 	return sqoopBench{mariaDB.database(e, narrowTable), rows, narrowTable.file(e, rows, false), e.Shell(`"$ROOT"/hack/peers/sqoop/sqoop classpath`)}
 }
 
-// trial has both programs run one command line, and riffle run do the same work.
-func (b sqoopBench) trial(e *Env, tool, flags string, need float64, run Contender) Trial {
+// trial has both programs run one command line.
+func (b sqoopBench) trial(e *Env, tool, flags string, need float64) Trial {
 	connect := "jdbc:mysql://" + b.db.address + "/" + b.db.name + "?useSSL=false&useUnicode=true&characterEncoding=utf-8"
-	flags = fmt.Sprintf("--connect %s --username root --table user -m %d %s", quote(connect), runtime.NumCPU(), flags)
+	flags = "--connect " + quote(connect) + " --username root " + flags
 	return b.db.trial(e.Size(b.rows, b.file), "riffle sqoop "+tool+" -fs file:/// --quiet "+flags,
 		Peer{Name: "Sqoop", Need: need, Variants: []Contender{{
 			Run: "SQOOP_CLASSPATH=" + quote(b.classPath) + ` "$ROOT"/hack/peers/sqoop/sqoop ` + tool + " " + flags,
-		}}},
-		Peer{Name: "riffle run", Need: nearRiffleRun, Variants: []Contender{run}})
+		}}})
+}
+
+// transfer is a trial that moves the table's rows, and has riffle run do the same work.
+func (b sqoopBench) transfer(e *Env, tool, flags string, need float64, run Contender) Trial {
+	trial := b.trial(e, tool, fmt.Sprintf("--table user -m %d %s", runtime.NumCPU(), flags), need)
+	trial.Peers = append(trial.Peers, Peer{Name: "riffle run", Need: nearRiffleRun, Variants: []Contender{run}})
+	return trial
 }
 
 func (b sqoopBench) copyTo(output string) string {
@@ -63,7 +69,7 @@ func (b sqoopBench) copyTo(output string) string {
 
 func sqoopFiles(e *Env, b sqoopBench) Trial {
 	b.db.fill(e, b.file)
-	trial := b.trial(e, "import", "--target-dir out", 4, Contender{Run: b.copyTo("out"), Result: `cat out/part-* | tr '\t' ,`})
+	trial := b.transfer(e, "import", "--target-dir out", 4, Contender{Run: b.copyTo("out"), Result: `cat out/part-* | tr '\t' ,`})
 	trial.Result = "cat out/part-m-*"
 	return trial
 }
@@ -72,7 +78,7 @@ func sqoopHBase(e *Env, b sqoopBench) Trial {
 	b.db.fill(e, b.file)
 	table := newHBaseTable(e, "sqoop")
 	url := table.url("columns=f:name")
-	trial := b.trial(e, "import", "--hbase-table "+table.name+" --column-family f", 3, Contender{Run: b.copyTo(url)})
+	trial := b.transfer(e, "import", "--hbase-table "+table.name+" --column-family f", 3, Contender{Run: b.copyTo(url)})
 	trial.Setup, trial.Result = table.recreate("f", "3", "5", "7"), "hbase-io read "+url
 	trial.Cleanup += "\n" + table.drop()
 	return trial
@@ -86,7 +92,7 @@ func sqoopBulk(e *Env, b sqoopBench) Trial {
 }
 
 func sqoopExport(e *Env, b sqoopBench) Trial {
-	trial := b.trial(e, "export", "--export-dir "+b.file+` --input-fields-terminated-by '\t'`, 0,
+	trial := b.transfer(e, "export", "--export-dir "+b.file+` --input-fields-terminated-by '\t'`, 0,
 		Contender{Run: "riffle run -quiet -input " + b.file + " -output " + b.db.url("user?tls=false")})
 	trial.Peers = append(trial.Peers, Peer{Name: "LOAD DATA LOCAL", Need: asFastAsLoadData, Variants: []Contender{{Run: b.db.load(b.file)}}})
 	trial.Setup, trial.Result = b.db.sql("TRUNCATE user"), b.db.sql("CHECKSUM TABLE user")
