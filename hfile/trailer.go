@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/riffle-mr/riffle/internal/protofield"
 )
 
 // These belong to the file format.
@@ -52,8 +54,8 @@ type trailer struct {
 }
 
 // numbers returns the integer fields by their numbers in the message.
-func (t *trailer) numbers() map[protowire.Number]*uint64 {
-	return map[protowire.Number]*uint64{
+func (t *trailer) numbers() map[protofield.Number]*uint64 {
+	return map[protofield.Number]*uint64{
 		1: &t.fileInfoOffset, 2: &t.rootOffset, 3: &t.indexSize, 4: &t.plainSize,
 		5: &t.rootEntries, 6: &t.metaBlocks, 7: &t.cells, 8: &t.indexLevels,
 		9: &t.firstBlock, 10: &t.lastBlock, 12: &t.code,
@@ -64,9 +66,9 @@ func (t *trailer) append(dst []byte) []byte {
 	var message []byte
 	numbers := t.numbers()
 	for _, field := range slices.Sorted(maps.Keys(numbers)) {
-		message = protowire.AppendVarint(protowire.AppendTag(message, field, protowire.VarintType), *numbers[field])
+		message = protofield.AppendInt(message, field, *numbers[field])
 	}
-	message = appendBytesField(message, comparatorField, []byte(comparator))
+	message = protofield.AppendBytes(message, comparatorField, []byte(comparator))
 
 	fixed := make([]byte, trailerSize)
 	copy(fixed, protowire.AppendBytes([]byte(trailerMagic), message))
@@ -91,16 +93,16 @@ func decodeTrailer(data []byte) (trailer, error) {
 		return trailer{}, errNoTrailer
 	}
 	var t trailer
-	numbers := t.numbers()
-	err := eachField(message, func(field protowire.Number, number uint64, _ []byte) error {
-		if field == encryptionKeyField {
-			return errors.New("the file is encrypted, which is not supported")
+	numbers, fields := t.numbers(), protofield.In(message)
+	for fields.Next() {
+		if fields.Number == encryptionKeyField {
+			return trailer{}, errors.New("the file is encrypted, which is not supported")
 		}
-		if target := numbers[field]; target != nil {
-			*target = number
+		if target := numbers[fields.Number]; target != nil {
+			*target = fields.Int
 		}
-		return nil
-	})
+	}
+	err := damageIn(fields)
 	if err == nil && (t.indexLevels == 0 || t.indexLevels > maxIndexLevels) {
 		err = corruptf("the trailer gives %d index levels", t.indexLevels)
 	}
@@ -110,8 +112,8 @@ func decodeTrailer(data []byte) (trailer, error) {
 func appendFileInfo(dst []byte, info map[string][]byte) []byte {
 	var message []byte
 	for _, key := range slices.Sorted(maps.Keys(info)) {
-		pair := appendBytesField(appendBytesField(nil, 1, []byte(key)), 2, info[key])
-		message = appendBytesField(message, 1, pair)
+		pair := protofield.AppendBytes(protofield.AppendBytes(nil, 1, []byte(key)), 2, info[key])
+		message = protofield.AppendBytes(message, 1, pair)
 	}
 	return protowire.AppendBytes(append(dst, protobufMagic...), message)
 }
@@ -122,16 +124,18 @@ func decodeFileInfo(payload []byte) (map[string][]byte, error) {
 	if !ok || n < 0 {
 		return nil, corruptf("the file info is not a protocol buffer")
 	}
-	info := make(map[string][]byte)
-	return info, eachField(message, func(_ protowire.Number, _ uint64, pair []byte) error {
-		parts := make(map[protowire.Number][]byte)
-		err := eachField(pair, func(field protowire.Number, _ uint64, data []byte) error {
-			parts[field] = data
-			return nil
-		})
+	info, pairs := make(map[string][]byte), protofield.In(message)
+	for pairs.Next() {
+		parts, fields := make(map[protofield.Number][]byte), protofield.In(pairs.Bytes)
+		for fields.Next() {
+			parts[fields.Number] = fields.Bytes
+		}
+		if err := damageIn(fields); err != nil {
+			return nil, err
+		}
 		info[string(parts[1])] = bytes.Clone(parts[2])
-		return err
-	})
+	}
+	return info, damageIn(pairs)
 }
 
 // decodeTimeRange reads two bare integers or, as HBase 2 writes it, a protocol
@@ -141,39 +145,17 @@ func decodeTimeRange(data []byte) (oldest, newest int64, err error) {
 	if !isMessage && len(data) == 16 {
 		return int64(binary.BigEndian.Uint64(data)), int64(binary.BigEndian.Uint64(data[8:])), nil
 	}
-	bounds := map[protowire.Number]int64{2: math.MaxInt64}
-	err = eachField(message, func(field protowire.Number, number uint64, _ []byte) error {
-		bounds[field] = int64(number)
-		return nil
-	})
-	return bounds[1], bounds[2], err
+	bounds, fields := map[protofield.Number]int64{2: math.MaxInt64}, protofield.In(message)
+	for fields.Next() {
+		bounds[fields.Number] = int64(fields.Int)
+	}
+	return bounds[1], bounds[2], damageIn(fields)
 }
 
-func appendBytesField(dst []byte, field protowire.Number, value []byte) []byte {
-	return protowire.AppendBytes(protowire.AppendTag(dst, field, protowire.BytesType), value)
-}
-
-// eachField visits the fields of a protocol buffer, with the value of an
-// integer or of a byte string.
-func eachField(message []byte, visit func(field protowire.Number, number uint64, data []byte) error) error {
-	for len(message) > 0 {
-		field, kind, size := protowire.ConsumeField(message)
-		if size < 0 {
-			return corruptf("%v", protowire.ParseError(size))
-		}
-		_, _, tagSize := protowire.ConsumeTag(message)
-		var number uint64
-		var data []byte
-		switch kind {
-		case protowire.VarintType:
-			number, _ = protowire.ConsumeVarint(message[tagSize:])
-		case protowire.BytesType:
-			data, _ = protowire.ConsumeBytes(message[tagSize:])
-		}
-		if err := visit(field, number, data); err != nil {
-			return err
-		}
-		message = message[size:]
+// damageIn returns what stopped a cursor early.
+func damageIn(fields protofield.Cursor) error {
+	if fields.Err != nil {
+		return corruptf("%v", fields.Err)
 	}
 	return nil
 }

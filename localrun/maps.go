@@ -201,12 +201,7 @@ func (r *run) blameInput(ctx context.Context, a *attempt, failure *TaskError, re
 	if last == 0 {
 		return
 	}
-	file, firstLine, err := r.source.LineOf(ctx, split, first)
-	lastFile, lastLine := file, firstLine
-	if err == nil && last != first {
-		lastFile, lastLine, err = r.source.LineOf(ctx, split, last)
-	}
-	if err == nil && file == lastFile {
+	if file, firstLine, lastLine := r.source.LinesOf(ctx, split, first, last); file != "" {
 		failure.Input, failure.FirstLine, failure.LastLine = file, firstLine, lastLine
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -154,7 +153,7 @@ func listFiles(ctx context.Context, dir string) ([]*file, error) {
 		switch name := entry.Name(); {
 		case name == "_temporary":
 			return nil, fmt.Errorf("%s holds _temporary, so the job that writes it is still running or has failed", dir)
-		case !entry.IsDir() && entry.Size() > 0 && !isHidden(name):
+		case !entry.IsDir() && entry.Size() > 0 && !storage.IsHidden(name):
 			stray = name
 		case entry.IsDir() && name != "_logs" && name[0] != '.': // A family's name may start with _.
 			family, err := listFamily(fileSystem, path.Join(root, name))
@@ -174,7 +173,7 @@ func listFamily(fileSystem storage.FS, dir string) ([]*file, error) {
 	entries, err := fileSystem.ReadDir(dir)
 	var files []*file
 	for _, entry := range entries {
-		if isHidden(entry.Name()) {
+		if storage.IsHidden(entry.Name()) {
 			continue
 		}
 		f := &file{fs: fileSystem, path: path.Join(dir, entry.Name()), family: path.Base(dir), size: entry.Size()}
@@ -185,8 +184,6 @@ func listFamily(fileSystem storage.FS, dir string) ([]*file, error) {
 	}
 	return files, err
 }
-
-func isHidden(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
 
 func familiesOf(files []*file) []string {
 	var families []string

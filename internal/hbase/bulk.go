@@ -6,8 +6,11 @@ import (
 
 	"github.com/tsuna/gohbase/pb"
 	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/riffle-mr/riffle/internal/protofield"
 )
 
 // The calls of a bulk load are sent once, and wait for their reply as long as
@@ -42,7 +45,7 @@ func (t *Table) BulkLoad(ctx context.Context, to Region, token string, files map
 	for family, uri := range files {
 		request.FamilyPath = append(request.FamilyPath, &pb.BulkLoadHFileRequest_FamilyPath{Family: []byte(family), Path: &uri})
 	}
-	request.ProtoReflect().SetUnknown(appendIntField(appendBytesField(nil, loadToken, []byte(token)), loadCopy, int(protowire.EncodeBool(keep))))
+	request.ProtoReflect().SetUnknown(protofield.AppendInt(protofield.AppendBytes(nil, loadToken, []byte(token)), loadCopy, protowire.EncodeBool(keep)))
 	var response pb.BulkLoadHFileResponse
 	err = t.client.callRegion(ctx, to, &call{method: "BulkLoadHFile", request: request, response: &response})
 	return response.GetLoaded(), err
@@ -55,4 +58,11 @@ func (t *Table) CleanupBulkLoad(ctx context.Context, host Region, token string) 
 		return err
 	}
 	return t.client.callRegion(ctx, host, &call{method: "CleanupBulkLoad", request: request, response: new(emptypb.Empty)})
+}
+
+// addMessage gives a message a field that gohbase's generated type lacks.
+func addMessage(to proto.Message, number protofield.Number, value proto.Message) error {
+	encoded, err := proto.Marshal(value)
+	to.ProtoReflect().SetUnknown(protofield.AppendBytes(to.ProtoReflect().GetUnknown(), number, encoded))
+	return err
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/tsuna/gohbase/pb"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/riffle-mr/riffle/internal/protofield"
 )
 
 // A batch is a block of cells, and the mutations that they make up.
@@ -77,11 +79,11 @@ func encodeActions(b *batch, mutations []mutation) []byte {
 		if m.deletes {
 			kind = pb.MutationProto_DELETE
 		}
-		message = appendBytesField(message[:0], mutationRow, b.row(m))
-		message = appendIntField(message, mutationType, int(kind))
-		message = appendIntField(message, mutationCellCount, m.count)
-		action = appendBytesField(appendIntField(action[:0], actionIndex, i), actionMutation, message)
-		encoded = appendBytesField(encoded, regionActionAction, action)
+		message = protofield.AppendBytes(message[:0], mutationRow, b.row(m))
+		message = protofield.AppendInt(message, mutationType, uint64(kind))
+		message = protofield.AppendInt(message, mutationCellCount, uint64(m.count))
+		action = protofield.AppendBytes(protofield.AppendInt(action[:0], actionIndex, uint64(i)), actionMutation, message)
+		encoded = protofield.AppendBytes(encoded, regionActionAction, action)
 	}
 	return encoded
 }
@@ -89,13 +91,13 @@ func encodeActions(b *batch, mutations []mutation) []byte {
 // checkResults returns nil only if a MultiResponse acknowledges every mutation.
 func checkResults(server string, response []byte, sent int) error {
 	acknowledged := 0
-	for regions := (fields{rest: response}); regions.seek(multiResponseRegion); {
-		if failure := (fields{rest: regions.value}); failure.seek(regionResultException) {
-			return decodeException(server, failure.value)
+	for regions := protofield.In(response); regions.Seek(multiResponseRegion); {
+		if failure := protofield.In(regions.Bytes); failure.Seek(regionResultException) {
+			return decodeException(server, failure.Bytes)
 		}
-		for actions := (fields{rest: regions.value}); actions.seek(regionResultAction); acknowledged++ {
-			if failure := (fields{rest: actions.value}); failure.seek(actionResultException) {
-				return decodeException(server, failure.value)
+		for actions := protofield.In(regions.Bytes); actions.Seek(regionResultAction); acknowledged++ {
+			if failure := protofield.In(actions.Bytes); failure.Seek(actionResultException) {
+				return decodeException(server, failure.Bytes)
 			}
 		}
 	}

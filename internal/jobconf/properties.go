@@ -24,6 +24,9 @@ const (
 	ChildEnv             = "mapred.child.env"
 )
 
+// WholeFiles is a value of [SplitMinSize] that no file reaches.
+const WholeFiles = "4611686018427387903"
+
 // Properties of the input.
 const (
 	InputDir          = "mapreduce.input.fileinputformat.inputdir"

@@ -13,6 +13,7 @@ import (
 	"github.com/riffle-mr/riffle/internal/mysqlio/session"
 	"github.com/riffle-mr/riffle/internal/mysqlio/writer"
 	"github.com/riffle-mr/riffle/internal/sidecar"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 )
 
 const (
@@ -76,8 +77,8 @@ func parseSource(u *sidecar.URL) (reader.Source, error) {
 	splits, splitsErr := u.Int("splits", 0, 1, maxSplits)
 	raw, charsetErr := rawText(u)
 	src := reader.Source{
-		Server: server, Table: table, Query: u.Get("query"), Columns: names(u, "columns"),
-		Where: u.Get("where"), Range: u.Get("range"), SplitBy: names(u, "split-by"), Splits: int(splits), RawText: raw,
+		Server: server, Table: table, Query: u.Get("query"), Columns: sqltext.SplitNames(u.Get("columns")),
+		Where: u.Get("where"), Range: u.Get("range"), SplitBy: sqltext.SplitNames(u.Get("split-by")), Splits: int(splits), RawText: raw,
 	}
 	switch {
 	case src.Query == "" && table == "":
@@ -101,8 +102,8 @@ func parseTarget(u *sidecar.URL) (writer.Target, error) {
 	partial, partialErr := u.Bool("allow-partial")
 	raw, charsetErr := rawText(u)
 	t := writer.Target{
-		Server: server, Table: table, Columns: names(u, "columns"), Mode: writer.Mode(mode),
-		Key: names(u, "key"), SkipUnmatched: unmatched == "skip", AllowPartial: partial, InsertOnly: load == "false", RawText: raw,
+		Server: server, Table: table, Columns: sqltext.SplitNames(u.Get("columns")), Mode: writer.Mode(mode),
+		Key: sqltext.SplitNames(u.Get("key")), SkipUnmatched: unmatched == "skip", AllowPartial: partial, InsertOnly: load == "false", RawText: raw,
 	}
 	switch err := cmp.Or(modeErr, unmatchedErr, loadErr, partialErr, charsetErr); {
 	case err != nil:
@@ -120,31 +121,4 @@ func parseTarget(u *sidecar.URL) (writer.Target, error) {
 func rawText(u *sidecar.URL) (bool, error) {
 	charset, err := u.Choice("charset", "utf8mb4", "binary")
 	return charset == "binary", err
-}
-
-// names splits an option at its commas. As in SQL, a name that holds a comma
-// stands in backticks, and a backtick inside those is doubled.
-func names(u *sidecar.URL, option string) []string {
-	list := u.Get(option)
-	if list == "" {
-		return nil
-	}
-	var names []string
-	name := ""
-	for part := range strings.SplitSeq(list, ",") {
-		name += part
-		trimmed := strings.TrimSpace(name)
-		if strings.HasPrefix(trimmed, "`") {
-			if strings.Count(trimmed, "`")%2 == 1 {
-				name += ","
-				continue
-			}
-			trimmed = strings.ReplaceAll(trimmed[1:len(trimmed)-1], "``", "`")
-		}
-		names, name = append(names, trimmed), ""
-	}
-	if name != "" { // an unclosed backtick, which no column will match
-		names = append(names, strings.TrimSuffix(name, ","))
-	}
-	return names
 }

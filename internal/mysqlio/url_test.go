@@ -1,11 +1,9 @@
 package mysqlio
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/riffle-mr/riffle/internal/mysqlio/session"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 )
 
@@ -58,16 +56,4 @@ func TestBadURLs(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", c.rest, err, c.message)
 		}
 	}
-}
-
-func FuzzNames(f *testing.F) {
-	f.Add("id", " a,`b")
-	f.Add("`", ",")
-	f.Fuzz(func(t *testing.T, first, second string) {
-		list := func(text string) []string { return names(new(sidecar.URL).With("columns", text), "columns") }
-		list(first)
-		if got := list(session.Name(first) + ", " + session.Name(second)); !slices.Equal(got, []string{first, second}) {
-			t.Errorf("got %q", got)
-		}
-	})
 }

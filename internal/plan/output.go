@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
@@ -112,14 +110,11 @@ func (d *draft) dropIdleShuffle() {
 	}
 }
 
-// wholeFiles is a split size that no file reaches.
-var wholeFiles = strconv.FormatInt(math.MaxInt64/2, 10)
-
 // keepFilesWhole gives each file of a copy one map, so that its rows reach the
 // table in their order and a refused row has the line number that it had.
 func (d *draft) keepFilesWhole() {
 	if d.copies && d.job.Reducers() == 0 && d.job.Conf.Get(jobconf.SplitMinSize, "") == "" {
-		d.job.Conf.Set(jobconf.SplitMinSize, wholeFiles)
+		d.job.Conf.Set(jobconf.SplitMinSize, jobconf.WholeFiles)
 	}
 }
 
@@ -160,7 +155,7 @@ func (d *draft) followUp(name, output string) *draft {
 		}
 	}
 	job.Conf.Set(jobconf.JobName, d.job.Conf.Get(jobconf.JobName, "riffle")+" ("+name+")")
-	job.Conf.Set(jobconf.SplitMinSize, wholeFiles) // or two rows with one key could race
+	job.Conf.Set(jobconf.SplitMinSize, jobconf.WholeFiles) // or two rows with one key could race
 	job.Conf.Set(jobconf.Reduces, "0")
 	job.Conf.Set(jobconf.MapFailurePercent, "0")
 	job.Conf.Set("mapreduce.map.speculative", "false")

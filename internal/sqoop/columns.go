@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/riffle-mr/riffle/internal/sidecar"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 	"github.com/riffle-mr/riffle/internal/sqoop/value"
 )
 
@@ -38,7 +39,7 @@ func (r *run) columnsOf(description *sidecar.Description) (list columns) {
 // qualifier, as of t.id, which a query's result does not keep.
 func (list columns) index(name string) (int, error) {
 	for _, wanted := range []string{name, name[strings.LastIndexByte(name, '.')+1:]} {
-		wanted = unquoteName(strings.TrimSpace(wanted))
+		wanted = sqltext.BareName(strings.TrimSpace(wanted))
 		if i := slices.IndexFunc(list, func(c value.Column) bool { return strings.EqualFold(c.Name, wanted) }); i >= 0 {
 			return i, nil
 		}
@@ -54,28 +55,16 @@ func (list columns) names() []string {
 	return names
 }
 
-// nameList cuts a flag's value at its commas.
-func nameList(text string) (names []string) {
-	for name := range strings.SplitSeq(text, ",") {
-		if name = strings.TrimSpace(name); name != "" {
-			names = append(names, unquoteName(name))
-		}
-	}
-	return names
-}
-
-func unquoteName(name string) string {
-	if len(name) > 2 && name[0] == '`' && name[len(name)-1] == '`' {
-		return strings.ReplaceAll(name[1:len(name)-1], "``", "`")
-	}
-	return name
+// nameList cuts a flag's value at its commas, and leaves out empty names.
+func nameList(text string) []string {
+	return slices.DeleteFunc(sqltext.SplitNames(text), func(name string) bool { return name == "" })
 }
 
 // quoteNames spells names for SQL, or for an option of mysql-io.
 func quoteNames(names ...string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = "`" + strings.ReplaceAll(name, "`", "``") + "`"
+		quoted[i] = sqltext.Name(name)
 	}
 	return strings.Join(quoted, ",")
 }
@@ -88,7 +77,7 @@ var numberPattern = sync.OnceValue(func() *regexp.Regexp {
 // server would compare a string with a BIGINT as two DOUBLEs.
 func literal(c value.Column, text string) string {
 	if c.Kind == value.Text || c.Kind.Dated() || !numberPattern().MatchString(text) {
-		return "'" + strings.NewReplacer(`\`, `\\`, "'", "''").Replace(text) + "'"
+		return sqltext.Literal(text)
 	}
 	// The server widens a FLOAT to compare it, and then its 0.1 is more than 0.1.
 	if narrow, err := strconv.ParseFloat(text, 32); c.Kind == value.Float && err == nil {

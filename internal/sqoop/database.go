@@ -14,6 +14,7 @@ import (
 	"github.com/riffle-mr/riffle/internal/lines"
 	"github.com/riffle-mr/riffle/internal/scratch"
 	"github.com/riffle-mr/riffle/internal/sidecar"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 	"github.com/riffle-mr/riffle/internal/status"
 	"github.com/riffle-mr/riffle/streaming"
 )
@@ -115,7 +116,7 @@ func (db *database) table(name string) (*sidecar.URL, error) {
 		return nil, errors.New("--connect names no database: write jdbc:mysql://HOST:3306/DATABASE")
 	}
 	u := db.server.Without()
-	u.Path += "/" + unquoteName(name)
+	u.Path += "/" + sqltext.BareName(name)
 	return u, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/riffle-mr/riffle/internal/codec"
 	"github.com/riffle-mr/riffle/internal/hadoopconf"
 	"github.com/riffle-mr/riffle/internal/jobconf"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 	"github.com/riffle-mr/riffle/internal/sqoop/task"
 	"github.com/riffle-mr/riffle/internal/status"
 	"github.com/riffle-mr/riffle/internal/storage"
@@ -44,7 +45,7 @@ func (r *run) importToFiles(ctx context.Context, src *source) (err error) {
 		}
 		spec.MergeKey = append(spec.MergeKey, i)
 	}
-	name := cmp.Or(r.Get("target-dir"), cmp.Or(r.Get("warehouse-dir"), ".")+"/"+unquoteName(r.Get("table")))
+	name := cmp.Or(r.Get("target-dir"), cmp.Or(r.Get("warehouse-dir"), ".")+"/"+sqltext.BareName(r.Get("table")))
 	target := commit.Target{Overwrite: true}
 	if target.FS, target.Path, err = r.resolve(ctx, name); err != nil {
 		return err

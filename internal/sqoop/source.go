@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/sidecar"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 	"github.com/riffle-mr/riffle/internal/sqoop/value"
 	"github.com/riffle-mr/riffle/streaming"
 )
@@ -37,7 +38,7 @@ func (r *run) openSource(ctx context.Context) (src *source, err error) {
 	query := withoutMark(r.Get("query"))
 	src = &source{url: r.db.server.With("query", query), from: "(" + query + "\n) AS query"}
 	if query == "" {
-		src.from = quoteNames(unquoteName(r.Get("table")))
+		src.from = quoteNames(sqltext.BareName(r.Get("table")))
 		if src.url, err = r.db.table(r.Get("table")); err != nil {
 			return nil, err
 		}

@@ -8,8 +8,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/plan"
@@ -130,6 +128,6 @@ func (r *run) newJob(spec *task.Spec, output string, inputs ...string) (*jobconf
 // readWholeFiles has each file reach one mapper byte for byte, since a record
 // may span lines and hold a CR.
 func readWholeFiles(job *jobconf.Job) {
-	job.Conf.Set(jobconf.SplitMinSize, strconv.FormatInt(math.MaxInt64/2, 10))
+	job.Conf.Set(jobconf.SplitMinSize, jobconf.WholeFiles)
 	job.Conf.Set(jobconf.RecordDelimiter, "\n")
 }

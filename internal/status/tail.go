@@ -13,7 +13,7 @@ const (
 
 // Add appends a line, and drops the oldest if there are too many.
 func (t *Tail) Add(line string) {
-	*t = append((*t)[max(0, len(*t)+1-TailLines):], line[:min(len(line), tailWidth)])
+	*t = append((*t)[max(0, len(*t)+1-TailLines):], strings.Clone(line[:min(len(line), tailWidth)]))
 }
 
 func (t Tail) String() string { return strings.Join(t, "\n") }

@@ -45,6 +45,11 @@ type File interface {
 	io.ReadSeekCloser
 }
 
+// IsHidden reports whether Hadoop's tools pass over a file of this name, such as _SUCCESS.
+func IsHidden(name string) bool {
+	return name != "." && name != ".." && (strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_"))
+}
+
 // A mount reaches the file system at an authority, which is empty for the
 // configured default. It returns path in the form that the FS takes; a relative
 // path is in the user's home directory.

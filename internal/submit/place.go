@@ -32,15 +32,7 @@ func (s *submission) findLines(ctx context.Context, log *containerLog, failure *
 	i := slices.IndexFunc(source.Splits, func(split input.Split) bool {
 		return split.URI == log.input && split.Start == log.start && split.Length == log.length
 	})
-	if i < 0 {
-		return
-	}
-	_, first, err := source.LineOf(ctx, source.Splits[i], cmp.Or(log.record, 1))
-	last := first
-	if err == nil && log.record == 0 {
-		_, last, err = source.LineOf(ctx, source.Splits[i], math.MaxInt64)
-	}
-	if err == nil {
-		failure.FirstLine, failure.LastLine = first, last
+	if i >= 0 {
+		_, failure.FirstLine, failure.LastLine = source.LinesOf(ctx, source.Splits[i], cmp.Or(log.record, 1), cmp.Or(log.record, math.MaxInt64))
 	}
 }

@@ -30,6 +30,20 @@ func (s *Source) LineOf(ctx context.Context, split Split, n int64) (file string,
 	return found.Name(), before + line, found.explain(err)
 }
 
+// LinesOf is [Source.LineOf] for the records from first to last. It returns
+// nothing if they are not in one file, or cannot be read.
+func (s *Source) LinesOf(ctx context.Context, split Split, first, last int64) (file string, firstLine, lastLine int64) {
+	file, firstLine, err := s.LineOf(ctx, split, first)
+	lastFile, lastLine := file, firstLine
+	if err == nil && last != first {
+		lastFile, lastLine, err = s.LineOf(ctx, split, last)
+	}
+	if err != nil || file != lastFile {
+		return "", 0, 0
+	}
+	return file, firstLine, lastLine
+}
+
 func (f *format) countLines(ctx context.Context, p part) (count int64, err error) {
 	src, err := openStored(ctx, p.File)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strings"
 	"syscall"
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
@@ -74,10 +73,6 @@ type lister struct {
 	files                    []File
 }
 
-func isHidden(name string) bool {
-	return name != "." && name != ".." && (strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_"))
-}
-
 func (l *lister) addPattern(ctx context.Context, fsys storage.FS, name, pattern string) error {
 	matches, err := glob(fsys, pattern)
 	if err != nil {
@@ -85,7 +80,7 @@ func (l *lister) addPattern(ctx context.Context, fsys storage.FS, name, pattern 
 	}
 	visible := 0
 	for _, m := range matches {
-		if isHidden(path.Base(m.path)) {
+		if storage.IsHidden(path.Base(m.path)) {
 			continue
 		}
 		visible++
@@ -122,7 +117,7 @@ func (l *lister) addDir(ctx context.Context, dir File) error {
 	for _, info := range entries {
 		file := File{FS: dir.FS, Path: join(dir.Path, info.Name()), URI: join(dir.URI, info.Name())}
 		switch {
-		case isHidden(info.Name()):
+		case storage.IsHidden(info.Name()):
 		case !info.IsDir():
 			err = l.addFile(file, info)
 		case l.recursive:

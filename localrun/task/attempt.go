@@ -97,7 +97,7 @@ func (a *Attempt) Exec(ctx context.Context, command string, pipes Pipes) error {
 	if err == nil || ctx.Err() != nil || errors.Is(err, feedErr) {
 		return err
 	}
-	return &Failure{Command: command, Cause: err, Stderr: log.tail(), Record: log.failedRecord}
+	return &Failure{Command: command, Cause: err, Stderr: log.tail.String(), Record: log.failedRecord}
 }
 
 func slack(mayStopEarly bool) int64 {

@@ -10,15 +10,11 @@ import (
 
 	"github.com/riffle-mr/riffle/internal/jobconf"
 	"github.com/riffle-mr/riffle/internal/lines"
+	"github.com/riffle-mr/riffle/internal/status"
 )
 
-const (
-	tailLines      = 20
-	tailLineLength = 500
-
-	// failedRecordStatus is how a program names the input record that it failed on.
-	failedRecordStatus = "status:failed on input record "
-)
+// failedRecordStatus is how a program names the input record that it failed on.
+const failedRecordStatus = "status:failed on input record "
 
 // A reporter reads a process's standard error: reporter lines, and the log.
 type reporter struct {
@@ -26,8 +22,7 @@ type reporter struct {
 	prefix  []byte
 	stop    func(error)
 
-	last         [tailLines][]byte
-	count        int
+	tail         status.Tail
 	failedRecord int64
 }
 
@@ -87,15 +82,5 @@ func CheckCounters(job *jobconf.Job, count int) error {
 
 func (r *reporter) keep(line []byte) {
 	r.attempt.site.log(r.attempt.name, line)
-	slot := &r.last[r.count%tailLines]
-	*slot = append((*slot)[:0], line[:min(len(line), tailLineLength)]...)
-	r.count++
-}
-
-func (r *reporter) tail() string {
-	var tail [][]byte
-	for i := max(0, r.count-tailLines); i < r.count; i++ {
-		tail = append(tail, r.last[i%tailLines])
-	}
-	return string(bytes.Join(tail, []byte{'\n'}))
+	r.tail.Add(string(line))
 }

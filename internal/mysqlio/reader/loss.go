@@ -11,6 +11,7 @@ import (
 
 	"github.com/riffle-mr/riffle/internal/mysqlio/schema"
 	"github.com/riffle-mr/riffle/internal/mysqlio/session"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 )
 
 // lossCheck returns an expression that is NULL, or the name of a column whose
@@ -26,7 +27,7 @@ func lossCheck(columns schema.Columns) string {
 	}
 	return "CASE " + risky.Join(" ", func(c schema.Column) string {
 		return fmt.Sprintf("WHEN CAST(CONVERT(CONVERT(%[1]s USING utf8mb4) USING %[2]s) AS BINARY) <> CAST(%[1]s AS BINARY) THEN %[3]s",
-			c.SQL(), c.Charset, session.Literal(c.Name))
+			c.SQL(), c.Charset, sqltext.Literal(c.Name))
 	}) + " END"
 }
 

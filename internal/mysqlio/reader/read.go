@@ -14,6 +14,7 @@ import (
 
 	"github.com/riffle-mr/riffle/internal/mysqlio/schema"
 	"github.com/riffle-mr/riffle/internal/mysqlio/session"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 	"github.com/riffle-mr/riffle/streaming"
 )
 
@@ -96,7 +97,7 @@ func (src Source) readQuery(ctx context.Context, s *session.Session, w io.Writer
 	if len(src.Columns) > 0 {
 		names := make([]string, len(src.Columns))
 		for i, name := range src.Columns {
-			names[i] = session.Name(name)
+			names[i] = sqltext.Name(name)
 		}
 		query = src.selectSQL(strings.Join(names, ", "))
 	} else if src.Where != "" || src.Range != "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/riffle-mr/riffle/internal/mysqlio/schema"
 	"github.com/riffle-mr/riffle/internal/mysqlio/session"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 )
 
 // A Source says what to read: a table or a query.
@@ -120,7 +121,7 @@ func (src Source) from() string {
 	if src.Query != "" {
 		return nested(src.Query) + " AS query"
 	}
-	return session.Name(src.Table)
+	return sqltext.Name(src.Table)
 }
 
 func (src Source) selectSQL(list string, conditions ...string) string {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/riffle-mr/riffle/internal/mysqlio/session"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 )
 
 // A Kind is a family of types that are spelled and compared alike.
@@ -97,7 +97,7 @@ func NewColumn(name, sqlType string) Column {
 }
 
 // SQL returns the column's quoted name.
-func (c Column) SQL() string { return session.Name(c.Name) }
+func (c Column) SQL() string { return sqltext.Name(c.Name) }
 
 // Columns is a list of columns.
 type Columns []Column

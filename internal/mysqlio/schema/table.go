@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/mysqlio/session"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 )
 
 const (
@@ -29,7 +30,7 @@ type Table struct {
 }
 
 // SQL returns the table's quoted name.
-func (t *Table) SQL() string { return session.Name(t.Name) }
+func (t *Table) SQL() string { return sqltext.Name(t.Name) }
 
 // PrimaryKey returns the names of the primary key's columns, if there is one.
 func (t *Table) PrimaryKey() []string {

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/riffle-mr/riffle/internal/sqltext"
 )
 
 const (
@@ -77,7 +79,7 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 	s := &Session{conn: conn, config: config}
 	setup := settings
 	if config.TimeZone != ServerZone {
-		setup += ", time_zone = " + Literal(config.TimeZone)
+		setup += ", time_zone = " + sqltext.Literal(config.TimeZone)
 	}
 	if _, err := s.Exec(ctx, setup); err != nil {
 		s.Close()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/riffle-mr/riffle/internal/mysqlio/session"
+	"github.com/riffle-mr/riffle/internal/sqltext"
 )
 
 // facts are what the server and the table are like, beyond their columns.
@@ -31,7 +32,7 @@ func loadFacts(ctx context.Context, s *session.Session, t Target) (facts, error)
 		(SELECT COUNT(*) FROM information_schema.KEY_COLUMN_USAGE
 			WHERE TABLE_SCHEMA = %[1]s AND TABLE_NAME = %[2]s AND REFERENCED_TABLE_NAME = %[2]s) AS ordered
 		FROM information_schema.TABLES t WHERE TABLE_SCHEMA = %[1]s AND TABLE_NAME = %[2]s`,
-		session.Literal(t.Server.Database), session.Literal(t.Table)))
+		sqltext.Literal(t.Server.Database), sqltext.Literal(t.Table)))
 	if err != nil {
 		return facts{}, err
 	}
@@ -55,7 +56,7 @@ func (f *facts) loadReferences(ctx context.Context, s *session.Session, t Target
 		CONCAT(CONSTRAINT_SCHEMA, '.', TABLE_NAME) AS child, CONSTRAINT_NAME AS name, DELETE_RULE AS rule
 		FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE UNIQUE_CONSTRAINT_SCHEMA = %[1]s AND REFERENCED_TABLE_NAME = %[2]s
 		AND NOT (CONSTRAINT_SCHEMA = %[1]s AND TABLE_NAME = %[2]s)`,
-		session.Literal(t.Server.Database), session.Literal(t.Table)))
+		sqltext.Literal(t.Server.Database), sqltext.Literal(t.Table)))
 	for _, r := range references {
 		f.referenced = true
 		if r["rule"] != "RESTRICT" && r["rule"] != "NO ACTION" {
