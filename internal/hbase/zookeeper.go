@@ -18,6 +18,8 @@ import (
 	"github.com/go-zookeeper/zk"
 	"github.com/tsuna/gohbase/pb"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/riffle-mr/riffle/internal/frames"
 )
 
 // A role is a duty of one server, named by the znode that holds its address.
@@ -76,13 +78,40 @@ func unreachable(config Config, cause error) error {
 		errUnreachable, strings.Join(config.Quorum, ","), cause)
 }
 
+// openSession connects to one member, until ctx ends. The library hides why it
+// cannot, and tries for ever, so its dialer tells.
+func openSession(ctx context.Context, member string) (*zk.Conn, error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	dial := func(network, address string, timeout time.Duration) (net.Conn, error) {
+		conn, err := net.DialTimeout(network, address, timeout)
+		if err != nil {
+			giveUp(err)
+			return nil, err
+		}
+		return &frames.Conn{Conn: conn, Refused: giveUp}, nil
+	}
+	conn, events, err := zk.Connect([]string{member}, contactPatience, zk.WithDialer(dial), zk.WithLogger(log.New(io.Discard, "", 0)))
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, conn.Close)
+	for ctx.Err() == nil {
+		select {
+		case event := <-events:
+			if event.State == zk.StateHasSession {
+				return conn, nil
+			}
+		case <-ctx.Done():
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
 func readRole(ctx context.Context, config Config, member string, of role) (string, error) {
-	conn, _, err := zk.Connect([]string{member}, contactPatience, zk.WithLogger(log.New(io.Discard, "", 0)))
+	conn, err := openSession(ctx, member)
 	if err != nil {
 		return "", unreachable(config, err)
 	}
-	context.AfterFunc(ctx, conn.Close)
-
 	znode := path.Join(config.Znode, string(of))
 	data, _, err := conn.Get(znode)
 	switch {

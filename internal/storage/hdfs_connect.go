@@ -17,6 +17,7 @@ import (
 	"github.com/colinmarc/hdfs/v2"
 	libconf "github.com/colinmarc/hdfs/v2/hadoopconf"
 
+	"github.com/riffle-mr/riffle/internal/frames"
 	"github.com/riffle-mr/riffle/internal/hadoopconf"
 )
 
@@ -121,8 +122,15 @@ func clientOptions(conf hadoopconf.Conf, authority string) (hdfs.ClientOptions, 
 	options := hdfs.ClientOptionsFromConf(known)
 	options.Addresses = namenodeAddresses(conf, authority)
 	timeout := time.Duration(conf.Int("dfs.client.socket-timeout", 60_000)) * time.Millisecond
-	options.NamenodeDialFunc = dialWithin(timeout)
-	options.DatanodeDialFunc = options.NamenodeDialFunc
+	dial := dialWithin(timeout)
+	options.DatanodeDialFunc = dial
+	options.NamenodeDialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return &frames.Conn{Conn: conn}, nil
+	}
 	if options.KerberosClient != nil {
 		err := authenticate(&options)
 		return options, err

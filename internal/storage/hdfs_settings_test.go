@@ -12,6 +12,7 @@ import (
 	"github.com/colinmarc/hdfs/v2"
 
 	"github.com/riffle-mr/riffle/internal/hadoopconf"
+	"github.com/riffle-mr/riffle/internal/testenv"
 )
 
 // useSite makes name=value pairs the Hadoop configuration, with no connection open.
@@ -104,6 +105,12 @@ func TestSilentNamenodeTimesOut(t *testing.T) {
 	_ = listener.Close()
 	_, _, err = Resolve(t.Context(), uri+"/a")
 	wantMessage(t, err, uri, "connection refused")
+}
+
+func TestAWebServerIsNotANamenode(t *testing.T) {
+	useSite(t)
+	_, _, err := Resolve(t.Context(), "hdfs://"+testenv.WrongPort(t)+"/a")
+	wantMessage(t, err, `"HTTP", so another kind of server`, "check the address")
 }
 
 func TestHDFSRefusalsBeforeConnecting(t *testing.T) {
