@@ -77,9 +77,11 @@ func (o *Output) makeRoot(parent, prefix string) (err error) {
 	}
 	if o.FS != storage.Local {
 		o.root = path.Join(parent, prefix+rand.Text())
+		err = storage.MkdirPrivate(o.FS, o.root)
 	} else if o.local, err = scratch.New(parent, prefix); err == nil {
 		o.root = o.local.Path
-	} else {
+	}
+	if err != nil {
 		return err
 	}
 	return o.FS.MkdirAll(o.root + "/new")
