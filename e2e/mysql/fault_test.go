@@ -5,6 +5,7 @@ package mysql
 import (
 	"bufio"
 	"io"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -187,5 +188,14 @@ func TestTLS(t *testing.T) {
 		}
 		command(t, "mysql-io", "read", url+"tls=true").fails("certificate", "tls-ca=FILE")
 		command(t, "mysql-io", "read", url+"tls=false").fails("Access denied")
+
+		db.exec("ALTER USER " + user + " REQUIRE X509")
+		command(t, "mysql-io", "read", url).fails("Access denied", "client certificate")
+		stranger := t.TempDir() + "/stranger.pem"
+		if said, err := exec.CommandContext(t.Context(), "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=stranger",
+			"-keyout", stranger+".key", "-out", stranger).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, said)
+		}
+		command(t, "mysql-io", "read", url+"tls-cert="+stranger+"&tls-key="+stranger+".key").fails("the authority that signed tls-cert")
 	})
 }

@@ -50,6 +50,12 @@ type loader struct {
 }
 
 func (l *loader) run(ctx context.Context) error {
+	// The patience starts after the first pass, whose uploads may take any time.
+	if len(l.pending) > 0 {
+		if err := l.pass(ctx); !curable(err) {
+			return err
+		}
+	}
 	for len(l.pending) > 0 {
 		err := retry.Do(ctx, patience, func() error {
 			before := l.loaded

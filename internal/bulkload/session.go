@@ -104,10 +104,14 @@ func (s *session) makeUploadDir(ctx context.Context, parent string) (uploadDir, 
 		err = fs.MkdirAll(dir.path)
 	}
 	if err != nil {
-		return uploadDir{}, fmt.Errorf("cannot put HFiles where the region servers read them: %w; name another place with staging=hdfs://NAMENODE/DIR", err)
+		return uploadDir{}, cannotUpload(err)
 	}
 	s.made = &dir
 	return dir, nil
+}
+
+func cannotUpload(cause error) error {
+	return fmt.Errorf("cannot put HFiles where the region servers read them: %w; name another place with staging=hdfs://NAMENODE/DIR", cause)
 }
 
 // upload makes a copy that the server may move.
@@ -119,11 +123,14 @@ func (s *session) upload(ctx context.Context, f *file, meter *status.Meter) erro
 	f.passing = true
 	target := path.Join(dir.path, rand.Text())
 	dst, err := dir.fs.Create(target)
-	if err == nil {
-		err = cmp.Or(f.copyTo(meteredWriter{ctx, dst, meter}), dst.Close())
-	}
 	if err != nil {
-		return fmt.Errorf("uploading HFiles: %w", err)
+		return cannotUpload(err)
+	}
+	err = f.copyTo(meteredWriter{ctx, dst, meter})
+	if closeErr := dst.Close(); closeErr != nil { // It repeats a failed write.
+		return cannotUpload(closeErr)
+	} else if err != nil {
+		return err
 	}
 	f.upload = dir.fs.URI(target)
 	return nil

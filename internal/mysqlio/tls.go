@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/riffle-mr/riffle/internal/sidecar"
+	"github.com/riffle-mr/riffle/streaming"
 )
 
 // parseTLS returns the TLS settings, nil for none, and whether a server without
@@ -24,7 +28,7 @@ func parseTLS(u *sidecar.URL, host string) (config *tls.Config, optional bool, e
 		}
 		pem, err := os.ReadFile(file)
 		if err != nil {
-			return nil, false, fmt.Errorf("option tls-ca: %w", err)
+			return nil, false, fmt.Errorf("option tls-ca: %w", explainFile(err))
 		}
 		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, false, fmt.Errorf("option tls-ca: %s holds no PEM certificate", file)
@@ -33,7 +37,7 @@ func parseTLS(u *sidecar.URL, host string) (config *tls.Config, optional bool, e
 	if cert, key := u.Get("tls-cert"), u.Get("tls-key"); cert != "" || key != "" {
 		pair, err := tls.LoadX509KeyPair(cert, cmp.Or(key, cert))
 		if err != nil {
-			return nil, false, fmt.Errorf("options tls-cert and tls-key: %w", err)
+			return nil, false, fmt.Errorf("options tls-cert and tls-key: %w", explainFile(err))
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
@@ -42,4 +46,11 @@ func parseTLS(u *sidecar.URL, host string) (config *tls.Config, optional bool, e
 	}
 	config.InsecureSkipVerify = mode != "true"
 	return config, mode == "preferred", nil
+}
+
+func explainFile(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && !filepath.IsAbs(failed.Path) && streaming.UnderEngine() {
+		return fmt.Errorf("%w; a task has a working directory of its own, so give an absolute path", err)
+	}
+	return err
 }

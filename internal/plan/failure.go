@@ -106,7 +106,7 @@ func (p *Publish) state(unknown bool) string {
 	case unknown:
 		return "It is unknown whether the rows were committed: " + table + " has all of them or none. Look before you go on."
 	case p.repeatable():
-		return table + " may have some of the rows. Publishing them again is safe."
+		return table + " may have some of the rows, if the writing had begun. Publishing them again is safe."
 	default:
 		return table + " is unchanged."
 	}

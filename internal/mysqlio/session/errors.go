@@ -48,10 +48,14 @@ func fromDriver(err error) error {
 	return err
 }
 
+func hungUp(err error) bool {
+	return errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn)
+}
+
 func (s *Session) explain(err error) error {
 	_, network := errors.AsType[*net.OpError](err)
 	switch {
-	case network || errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn):
+	case network || hungUp(err):
 		return fmt.Errorf("%w to %s: it was killed, or the server or the network went down", ErrLost, s.config.Address)
 	case Code(err) == codeReadOnly:
 		return fmt.Errorf("%w: a query that is read may not lock or change anything", fromDriver(err))
@@ -70,7 +74,7 @@ func (c Config) explainConnect(err error) error {
 	case code == codeAccessDenied && c.Password == "":
 		fix = "give the password in MYSQL_PWD or a password file"
 	case code == codeAccessDenied:
-		fix = "check the user and the password"
+		fix = "check the user and the password, and whether the account requires TLS or a client certificate"
 	case code == codeUnknownDatabase:
 		fix = "check the database in the URL"
 	case code == codeUnknownZone:
@@ -79,6 +83,8 @@ func (c Config) explainConnect(err error) error {
 		fix = "check the account and its privileges"
 	case untrusted:
 		fix = "name the authority that signed the server's certificate with tls-ca=FILE"
+	case c.TLS != nil && len(c.TLS.Certificates) > 0 && hungUp(err):
+		fix = "the server hung up, as it does if it does not trust the authority that signed tls-cert"
 	case errors.Is(err, mysql.ErrNoTLS):
 		fix = "enable TLS on the server, or leave tls out of the URL"
 	}
