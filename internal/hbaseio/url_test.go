@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/riffle-mr/riffle/internal/hbase"
 	"github.com/riffle-mr/riffle/internal/sidecar"
 )
 
@@ -108,6 +109,27 @@ func FuzzParseColumns(f *testing.F) {
 			again, err := parseColumns(ColumnName(column))
 			if err != nil || len(again) != 1 || ColumnName(again[0]) != ColumnName(column) {
 				t.Errorf("%s comes back as %v (%v)", ColumnName(column), again, err)
+			}
+		}
+	})
+}
+
+func FuzzParseURL(f *testing.F) {
+	f.Add(`hbase://u@a:1,b/ns:t?columns=f:a,g&start=\x00&prefix=p&since=2020-01-02&until=5&znode=/h`)
+	f.Add("hbase://zk/t?columns=f:a&mode=bulk&create=true&regions=3&timestamp=7&nulls=delete&max-cell-size=1M")
+	f.Setenv("HBASE_CONF_DIR", f.TempDir())
+	f.Fuzz(func(t *testing.T, text string) {
+		raw, err := sidecar.ParseURL(text)
+		if err != nil {
+			return
+		}
+		for _, access := range []sidecar.Access{sidecar.Reading, sidecar.Writing} {
+			u, err := ParseURL(raw, access)
+			if err != nil {
+				continue
+			}
+			if again, err := hbase.ParseTableName(u.Table.String()); err != nil || again != u.Table || u.Regions > MaxRegions || u.Timestamp < 0 {
+				t.Errorf("%s gives %+v, whose table comes back as %v (%v)", text, u, again, err)
 			}
 		}
 	})

@@ -52,7 +52,7 @@ func JoinCommand(argv []string) (string, error) {
 		}
 	}
 	command := strings.Join(words, " ")
-	if unquote(command) != command {
+	if Unquote(command) != command {
 		command += " " // or the option parser would take the quotes
 	}
 	return command, nil

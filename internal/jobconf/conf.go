@@ -90,8 +90,8 @@ func (c Conf) checkNumbers() error {
 	return nil
 }
 
-// maxSubstitutions is Configuration.MAX_SUBST. It ends cycles.
-const maxSubstitutions = 20
+// maxSubstitutions ends cycles. Hadoop allows 20.
+const maxSubstitutions = 1000
 
 var reference = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\$\{([^}$ ]+)\}`)

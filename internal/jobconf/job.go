@@ -168,7 +168,7 @@ func joinShipped(list []Shipped) string {
 		specs[i] = shipped.String()
 	}
 	joined := strings.Join(specs, ",")
-	if unquote(joined) != joined {
+	if Unquote(joined) != joined {
 		joined += "," // or the option parser would take the quotes
 	}
 	return joined

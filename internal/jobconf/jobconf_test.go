@@ -176,7 +176,7 @@ func FuzzCommand(f *testing.F) {
 	f.Fuzz(func(t *testing.T, command string) {
 		argv := SplitCommand(command)
 		joined, err := JoinCommand(argv)
-		if err != nil || !slices.Equal(SplitCommand(unquote(joined)), argv) {
+		if err != nil || !slices.Equal(SplitCommand(Unquote(joined)), argv) {
 			t.Errorf("%q is joined as %q, %v", argv, joined, err)
 		}
 	})
@@ -202,6 +202,21 @@ func FuzzParse(f *testing.F) {
 		again, err := Parse(job.Args())
 		if err != nil || !reflect.DeepEqual(again, job) {
 			t.Errorf("%q\nreads as %+v, %v\nwant     %+v", job.Args(), again, err, job)
+		}
+	})
+}
+
+func FuzzExpand(f *testing.F) {
+	f.Add("${a}/${b}", "${env.HOME:-x}${a}")
+	f.Add("${${b}}", "a")
+	f.Add("x", "y")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		conf := Conf{"a": a, "b": b}
+		if got := conf.Expand(a); !strings.Contains(a, "${") && got != a {
+			t.Errorf("%q has no reference, and became %q", a, got)
+		}
+		if got := conf.Expand(strings.Repeat("${b}", 30)); b != "" && !strings.Contains(b, "$") && got != strings.Repeat(b, 30) {
+			t.Errorf("thirty references to %q became %q", b, got)
 		}
 	})
 }

@@ -86,10 +86,10 @@ func optionName(word string) (name string, ok bool) {
 func joinedOption(word string) (Option, bool) {
 	head, value, joined := strings.Cut(word, "=")
 	if name, ok := optionName(head); ok && joined && options[name].generic {
-		return Option{name, unquote(value)}, true
+		return Option{name, Unquote(value)}, true
 	}
 	if value, ok := strings.CutPrefix(word, "-D"); ok && value != "" {
-		return Option{"D", unquote(value)}, true
+		return Option{"D", Unquote(value)}, true
 	}
 	return Option{}, false
 }
@@ -129,7 +129,7 @@ func scanOne(args []string, before []Option) (found []Option, rest []string, err
 	if rule.values == none {
 		return []Option{{Name: name}}, rest, nil
 	}
-	for len(rest) > 0 && unquote(rest[0]) != "" {
+	for len(rest) > 0 && Unquote(rest[0]) != "" {
 		if _, isOption := optionName(rest[0]); isOption {
 			break
 		}
@@ -137,7 +137,7 @@ func scanOne(args []string, before []Option) (found []Option, rest []string, err
 		if len(found) > 0 && (rule.values == one || strings.HasPrefix(rest[0], "-")) {
 			break
 		}
-		found, rest = append(found, Option{name, unquote(rest[0])}), rest[1:]
+		found, rest = append(found, Option{name, Unquote(rest[0])}), rest[1:]
 	}
 	if len(found) == 0 {
 		return nil, nil, fmt.Errorf("-%s needs a value, as in -%[1]s %s", name, rule.example)
@@ -145,9 +145,9 @@ func scanOne(args []string, before []Option) (found []Option, rest []string, err
 	return found, rest, nil
 }
 
-// unquote removes one pair of double quotes around a whole value, as Commons
+// Unquote removes one pair of double quotes around a whole value, as Commons
 // CLI does. Scripts written for Hadoop rely on it: -mapper '"python map.py"'.
-func unquote(value string) string {
+func Unquote(value string) string {
 	if len(value) >= 2 && value[0] == '"' && strings.IndexByte(value[1:], '"') == len(value)-2 {
 		return value[1 : len(value)-1]
 	}

@@ -162,7 +162,7 @@ func (p *parser) readStages() error {
 		if values := p.values[field.option]; len(values) > 0 {
 			*field.value = values[0]
 		} else if field.property != "" {
-			*field.value = unquote(strings.TrimSpace(job.Conf.Get(field.property, "")))
+			*field.value = Unquote(strings.TrimSpace(job.Conf.Get(field.property, "")))
 		}
 		delete(job.Conf, field.property)
 	}

@@ -30,7 +30,6 @@ const (
 	magic      = "SEQ\x06"
 	syncEscape = "\xff\xff\xff\xff"
 	markerSize = 16
-	syncSize   = len(syncEscape) + markerSize
 
 	// maxLength bounds a record, and a section of a block.
 	maxLength = 1 << 30

@@ -55,12 +55,6 @@ func QuickJVM() []string {
 	return []string{"HADOOP_OPTS=" + quick + " @" + filepath.Join(dir, "archive.args"), "HBASE_OPTS=" + quick}
 }
 
-// Jars returns the class path of Maven artifacts, each GROUP:ARTIFACT:VERSION.
-func Jars(t testing.TB, artifacts ...string) string {
-	t.Helper()
-	return strings.TrimSpace(services(t, append([]string{"fetch"}, artifacts...)...))
-}
-
 // services runs hack/services and returns its standard output.
 func services(t testing.TB, args ...string) string {
 	t.Helper()

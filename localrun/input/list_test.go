@@ -95,3 +95,24 @@ func BenchmarkPlanManyFiles(b *testing.B) {
 		plan(b, "-input in")
 	}
 }
+
+func FuzzGlob(f *testing.F) {
+	for _, pattern := range []string{"{a,{b,c}*}", `[!a]\*`, "d/[a-c]?", "{a,b", "*/*", "[^]"} {
+		f.Add(pattern)
+	}
+	dir := f.TempDir()
+	for _, name := range []string{"/a", "/b*", "/d/c1"} {
+		write(f, dir+name, "x\n")
+	}
+	f.Fuzz(func(t *testing.T, pattern string) {
+		if strings.Contains(pattern, ".") || strings.Count(pattern, "{") > 4 {
+			return // It might leave the directory, or stand for a great many paths.
+		}
+		matches, _ := glob(storage.Local, dir+"/"+pattern)
+		for _, m := range matches {
+			if _, err := os.Stat(m.path); err != nil || !strings.HasPrefix(m.path, dir) {
+				t.Errorf("%q matches %q (%v)", pattern, m.path, err)
+			}
+		}
+	})
+}

@@ -68,7 +68,6 @@ public final class Remote {
       case "drop" -> drop();
       case "exists" -> say(admin.tableExists(table));
       case "disable" -> admin.disableTable(table);
-      case "enable" -> admin.enableTable(table);
       case "families" -> admin.getDescriptor(table).getColumnFamilyNames().forEach(f -> say(text(f)));
       case "put" -> put(args);
       case "get" -> get(args);

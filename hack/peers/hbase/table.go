@@ -130,9 +130,6 @@ func (t *Table) Compact() { t.do("compact") }
 // Disable takes the table offline.
 func (t *Table) Disable() { t.do("disable") }
 
-// Enable brings the table back.
-func (t *Table) Enable() { t.do("enable") }
-
 func cells(answer [][]string) (cells []Cell) {
 	for _, fields := range answer {
 		cells = append(cells, Cell{fields[0], fields[1], number(fields[2]), fields[3]})

@@ -107,7 +107,7 @@ func (p *parser) next() error {
 		value, p.words = p.words[0], p.words[1:]
 	}
 	p.previous = "--" + name
-	p.set(name, f, unquote(value))
+	p.set(name, f, jobconf.Unquote(value))
 	return nil
 }
 
@@ -138,14 +138,6 @@ func (p *parser) set(name string, f flag, value string) {
 	case first != value:
 		p.Warnings = append(p.Warnings, fmt.Sprintf("--%s is given more than once: as in Sqoop, only the first counts", name))
 	}
-}
-
-// unquote drops double quotes around a whole value, as Commons CLI does.
-func unquote(value string) string {
-	if len(value) > 1 && value[0] == '"' && strings.IndexByte(value[1:], '"') == len(value)-2 {
-		return value[1 : len(value)-1]
-	}
-	return value
 }
 
 func (p *parser) chooseTool(word string) error {

@@ -1,6 +1,13 @@
 package value
 
-import "testing"
+import (
+	"bytes"
+	"cmp"
+	"strconv"
+	"testing"
+
+	"github.com/riffle-mr/riffle/streaming"
+)
 
 func TestSpelling(t *testing.T) {
 	for _, c := range []struct{ sqlType, field, want string }{
@@ -30,4 +37,30 @@ func TestBytes(t *testing.T) {
 			t.Errorf("%q is accepted", bad)
 		}
 	}
+}
+
+func FuzzSpelling(f *testing.F) {
+	for _, seed := range []string{"", "007.50", "1", "1e-7", "2020-01-02 03:04:05.600", "00 ff", "a\tb\\", "Yes"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		field := streaming.AppendField(nil, data)
+		for kind := Text; kind <= Binary; kind++ {
+			_, _ = kind.AppendField(nil, data)
+			spelled := kind.Append(nil, field)
+			back, err := kind.AppendField(nil, spelled)
+			switch exact := kind == Text || kind == Binary; {
+			case err != nil || exact && !bytes.Equal(back, field):
+				t.Errorf("kind %d: %q is spelled %q, and comes back as %q, %v", kind, field, spelled, back, err)
+			case kind == Double && !sameNumber(field, spelled):
+				t.Errorf("%q is spelled %q", field, spelled)
+			}
+		}
+	})
+}
+
+func sameNumber(a, b []byte) bool {
+	x, err := strconv.ParseFloat(string(a), 64)
+	y, _ := strconv.ParseFloat(string(b), 64)
+	return err != nil || cmp.Compare(x, y) == 0
 }
