@@ -118,7 +118,13 @@ const (
 func (c *classifier) place(buf []byte, places []placement, sizes []uint32) {
 	var w window
 	at := 0
+	// The processor fetches short records ahead by itself, and most of a long one is not needed.
+	size := len(buf) / max(len(places), 1)
+	fetching := cacheLine*3/4 <= size && size <= 4*cacheLine
 	for some := range slices.Chunk(places, windowSize) {
+		if fetching {
+			fetch(buf[at:min(at+size*windowSize, len(buf))])
+		}
 		at = c.load(&w, buf, at, some)
 		for i := 0; i < len(some); i += lanes {
 			search(c.tree, (*[lanes]uint64)(w.words[i:]), (*[lanes]uint64)(w.nodes[i:]))

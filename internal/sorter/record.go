@@ -48,6 +48,19 @@ func move(dst []byte, to int, src []byte, from, n int) {
 	copy(dst[to:to+n], src[from:from+n])
 }
 
+const cacheLine = 64
+
+// fetch brings buf into the processor's cache. Its loads all wait for memory at
+// once, whereas a walk from one record's length to the next waits for each in turn.
+//
+//go:noinline
+func fetch(buf []byte) (sum byte) {
+	for i := 0; i < len(buf); i += cacheLine {
+		sum += buf[i]
+	}
+	return sum
+}
+
 // A word is a key's next wordBytes bytes, padded with zeros, and then the
 // number of bytes that the key has left, at most continues. Words compare as
 // their keys do, and keys with equal words are equal unless the words continue.
