@@ -23,7 +23,7 @@ func init() {
 		Note: "HBase has two region servers on HDFS, on the same machine, and each table has four regions. " +
 			"The Java jobs run in Hadoop's local mode, with as many parallel maps as cores. " +
 			"`city-count` in Java is `hack/peers/hbase/CityCount.java`, with a combiner; its table is compacted first. " +
-			"Puts go through the write-ahead log on both sides.",
+			"Puts go through the write-ahead log on both sides. A freshly started server is slower at its first 20 million puts, which counts against whoever runs first.",
 		Workloads: []Workload{
 			{"hbase-city-count", "`city-count`, table to table", hbaseCityCount},
 			{"puts-1-sorted", "Puts, one column, sorted", puts(1, false)},
