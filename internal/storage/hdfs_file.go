@@ -129,7 +129,8 @@ type hdfsWriter struct {
 	closed  bool
 }
 
-const ballastSize = 16 << 20
+// ballastSize is small, since the process may grow by twice as much.
+const ballastSize = 4 << 20
 
 // ballast makes Go's heap look larger, and is never touched. The library allocates
 // twice what it sends, which on a small heap starts a collection every few packets.
