@@ -48,14 +48,18 @@ func fromDriver(err error) error {
 	return err
 }
 
+// hungUp reports whether a connection broke, at a read or at a write. For a write
+// that fails during the login, the driver has only an unexported error.
 func hungUp(err error) bool {
-	return errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn)
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return network.Op != "dial"
+	}
+	return errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn) || err != nil && err.Error() == "bad connection"
 }
 
 func (s *Session) explain(err error) error {
-	_, network := errors.AsType[*net.OpError](err)
 	switch {
-	case network || hungUp(err):
+	case hungUp(err):
 		return fmt.Errorf("%w to %s: it was killed, or the server or the network went down", ErrLost, s.config.Address)
 	case Code(err) == codeReadOnly:
 		return fmt.Errorf("%w: a query that is read may not lock or change anything", fromDriver(err))
