@@ -16,17 +16,24 @@ func init() {
 	})
 }
 
+// bulkSchema undoes the test cluster's reading of every cell that it adopts, which HBase does not do by default.
+const bulkSchema = "f hbase.hstore.bulkload.verify=false"
+
+// importTsvToHFiles is importTsv with its bulk output, tuned.
+func (t hbaseTable) importTsvToHFiles(columns, dir string) string {
+	return t.importTsv(columns) + "-D fs.local.block.size=134217728 -D mapreduce.task.io.sort.mb=400" +
+		` -D hbase.fs.tmp.dir="$PWD"/tmp -D importtsv.bulk.output=` + dir + " "
+}
+
 func bulkLoad(columns int, shuffle bool) func(*Env) Trial {
 	return func(e *Env) Trial {
 		table, file := newHBaseTable(e, "bulk"), newHBaseFile(e, columns, shuffle)
 		hfiles := `"$RIFFLE_TEST_HDFS"/tmp/` + table.name
 		removeHFiles := "hadoop fs -rm -r -f -skipTrash " + hfiles + " >/dev/null\n"
-		importTsv := table.importTsv(file.columns) + "-D fs.local.block.size=134217728 -D mapreduce.task.io.sort.mb=400" +
-			` -D hbase.fs.tmp.dir="$PWD"/tmp -D importtsv.bulk.output=` + hfiles + " " + table.name + " " + file.path
+		importTsv := table.importTsvToHFiles(file.columns, hfiles) + table.name + " " + file.path
 		return Trial{
 			Size: file.size, Server: true,
-			// The test cluster reads every cell that it adopts, which HBase does not by default.
-			Setup:   table.recreate("f hbase.hstore.bulkload.verify=false", file.splits...),
+			Setup:   table.recreate(bulkSchema, file.splits...),
 			Result:  table.cells(),
 			Cleanup: table.drop() + removeHFiles,
 			Ours: streamingJob{input: file.path, mapper: "bulk-prep-mapper", reducer: "bulk-prep-reducer"}.

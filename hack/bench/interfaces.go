@@ -79,11 +79,6 @@ func newHFileBench(e *Env) hfileBench {
 	return hfileBench{table, input, e.Size(rows, input), table.url("timestamp=1&columns=f:c0")}
 }
 
-// The test cluster reads every cell that it adopts, which HBase does not by default.
-func (b hfileBench) recreate() string {
-	return b.table.recreate("f hbase.hstore.bulkload.verify=false")
-}
-
 func (b hfileBench) java(arguments string) string {
 	return "HBASE_OPTS=-XX:+UseParallelGC HBASE_CLASSPATH=" + quote(b.table.peerJar) + " hbase Cells " + arguments
 }
@@ -119,9 +114,8 @@ func hbaseInspect(e *Env) Trial {
 
 func hbaseStage(e *Env) Trial {
 	b := newHFileBench(e)
-	e.Shell(b.recreate())
-	importTsv := b.table.importTsv("f:c0") + `-D importtsv.timestamp=1 -D fs.local.block.size=134217728 -D mapreduce.task.io.sort.mb=400` +
-		` -D hbase.fs.tmp.dir="$PWD"/tmp -D importtsv.bulk.output="$PWD"/out ` + b.table.name + " " + b.rows
+	e.Shell(b.table.recreate(bulkSchema))
+	importTsv := b.table.importTsvToHFiles("f:c0", `"$PWD"/out`) + "-D importtsv.timestamp=1 " + b.table.name + " " + b.rows
 	return Trial{
 		Size: b.size, Result: "hbase-io inspect --cells out", SortedBy: 1, Cleanup: b.table.drop(),
 		Ours: Contender{Run: "hbase-io stage " + b.url + " out <" + b.rows}, Peers: only("ImportTsv", importTsv),
@@ -134,7 +128,7 @@ func hbaseCommit(e *Env) Trial {
 	remove := "hadoop fs -rm -r -f -skipTrash " + dir + " >/dev/null\n"
 	return Trial{
 		Size: b.size, Server: true, Result: b.table.cells(), Cleanup: b.table.drop() + remove,
-		Setup: b.recreate() + remove + "hbase-io stage " + b.url + " " + dir + " <" + b.rows,
+		Setup: b.table.recreate(bulkSchema) + remove + "hbase-io stage " + b.url + " " + dir + " <" + b.rows,
 		Ours:  Contender{Run: "hbase-io commit " + b.url + " " + dir},
 		Peers: only("completebulkload", "hbase completebulkload "+dir+" "+b.table.name),
 	}
@@ -142,7 +136,7 @@ func hbaseCommit(e *Env) Trial {
 
 func hbaseRead(e *Env) Trial {
 	b := newHFileBench(e)
-	e.Shell(b.recreate() + "hbase-io write " + b.table.url("mode=bulk&columns=f:c0") + " " + b.rows)
+	e.Shell(b.table.recreate(bulkSchema) + "hbase-io write " + b.table.url("mode=bulk&columns=f:c0") + " " + b.rows)
 	return Trial{
 		Size: b.size, Server: true, Result: readFile, SortedBy: 1, Cleanup: b.table.drop(),
 		Ours:  Contender{Run: "hbase-io read " + b.table.url("columns=f:c0") + " >out.txt"},

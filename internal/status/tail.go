@@ -13,7 +13,10 @@ const (
 
 // Add appends a line, and drops the oldest if there are too many.
 func (t *Tail) Add(line string) {
-	*t = append((*t)[max(0, len(*t)+1-TailLines):], strings.Clone(line[:min(len(line), tailWidth)]))
+	if len(line) > tailWidth {
+		line = strings.Clone(line[:tailWidth]) // or all of it would stay in memory
+	}
+	*t = append((*t)[max(0, len(*t)+1-TailLines):], line)
 }
 
 func (t Tail) String() string { return strings.Join(t, "\n") }
